@@ -9,7 +9,7 @@ import pytest
 
 from whenbot.agents.turns import Agent
 from whenbot.chat.desk import Desk
-from whenbot.config.model import choose_model
+from whenbot.config.model import default_model
 from whenbot.config.settings import Settings
 from whenbot.engine.auditor import Auditor
 from whenbot.engine.claimer import Claimer
@@ -68,7 +68,7 @@ class Bot:
         self.claimer = Claimer(database, settings, platform)
         self.outbox = Outbox(database, settings, adapter, holder, self.now)
         self.auditor = Auditor(database, settings, adapter)
-        agent = Agent(choose_model(settings))
+        agent = Agent(default_model(settings))
         self.worker = Worker(database, settings, adapter, agent, self.now, lambda: self.now)
         desk, ready = Desk(database, settings, {platform: adapter}, lambda: self.now), asyncio.Event()
         self.changed = asyncio.Event()

@@ -11,7 +11,7 @@ from importlib.metadata import entry_points
 from whenbot.chat.desk import Desk
 from whenbot.cli.setup import checked_settings
 from whenbot.config.errors import SettingError, WhenbotError
-from whenbot.config.model import choose_model
+from whenbot.config.model import default_model
 from whenbot.config.settings import TERMINAL, Settings
 from whenbot.engine.engine import Engine
 from whenbot.platforms.adapter import Adapter
@@ -38,7 +38,7 @@ def run_bot(in_terminal: bool) -> None:
 
 async def serve(settings: Settings, adapters: list[Adapter], stop: asyncio.Event) -> None:
     """Until `stop` is set, or no adapter is left."""
-    model = choose_model(settings)
+    model = default_model(settings)
     with closing(Database(settings.database)) as database:
         engine = Engine(database, settings, model)
         connected: dict[str, Adapter] = {}

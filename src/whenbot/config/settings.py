@@ -1,6 +1,7 @@
 """Settings, read from the environment and from `.env` in the working folder."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from dotenv import load_dotenv
 from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from whenbot.config.definitions import Definitions, load_definitions
 from whenbot.config.errors import SettingError
 
 # Whoever has the terminal has the database, and so is an owner.
@@ -83,6 +85,10 @@ class Settings(BaseSettings):
         if not re.fullmatch(r"/?[a-z0-9_-]{1,31}", command):
             raise ValueError("use up to 31 lower-case letters, digits, - or _")
         return command.removeprefix("/")
+
+    @cached_property
+    def definitions(self) -> Definitions:
+        return load_definitions(self.home / "whenbot.toml")
 
     @property
     def sqlite_file(self) -> Path:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from whenbot.config.errors import BadInput, NotAllowed
-from whenbot.config.model import choose_model
+from whenbot.config.model import default_model
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.mentions import Mentioned
@@ -134,7 +134,7 @@ class Operations:
 
     def _check_kind(self, actor: Actor, kind: Kind, act: Act) -> None:
         rights.check_kind(actor, kind, act)
-        if kind is Kind.PROMPT and not choose_model(self._settings):
+        if kind is Kind.PROMPT and not default_model(self._settings):
             raise BadInput(
                 "A prompt needs a model, and none is set. Add WHENBOT_MODEL to the bot's settings, "
                 "like WHENBOT_MODEL=anthropic:claude-sonnet-5-5 or ollama:llama3.2, and restart it."

@@ -10,6 +10,7 @@ from sqlmodel import Field, SQLModel
 from whenbot.config.errors import BadInput
 from whenbot.platforms.posts import Address
 from whenbot.store.columns import Instant, Words, named
+from whenbot.store.options import Options
 from whenbot.timing import Rule
 
 At = Annotated[datetime, Field(sa_type=Instant)]
@@ -40,19 +41,26 @@ LIVE = (Status.ACTIVE, Status.PAUSED)
 class Trigger(StrEnum):
     SLOT = auto()
     RUN_NOW = auto()
+    PREVIEW = auto()
+    CONVERSATION = auto()
 
 
 class RunStatus(StrEnum):
-    """queued → running → delivering → done. A retry or an edit queues it again. A message is never running."""
+    """queued → running → delivering → done. A message is never running.
+
+    A retry or an edit queues it again, and so does the end of a wait.
+    """
 
     QUEUED = auto()
     RUNNING = auto()
+    WAITING = auto()  # for approvals, or for the runs that it began for each person
     DELIVERING = auto()
     DONE = auto()
 
 
 class Outcome(StrEnum):
     SUCCEEDED = auto()
+    QUIET = auto()
     SKIPPED = auto()
     MISSED = auto()
     FAILED = auto()
@@ -90,11 +98,12 @@ class Record(SQLModel):
 
 
 class Place(Record):
-    """A schedule's target, or a source that it reads."""
+    """A channel, person or group that a schedule posts to, reads or runs for."""
 
     platform: str
     id: str  # until it is first checked, perhaps a #name or a link
     is_person: bool = False
+    is_group: bool = False
     thread: str = ""
     name: str = ""
     private: bool = True
@@ -125,6 +134,8 @@ class ScheduleColumns(Record):
     confirmed: tuple[str, ...] = Field(default=(), sa_type=Words)
     checked_at: MaybeAt = None  # when the platform last bore out the author's rights; None asks for a check
     late_limit: int | None = None  # seconds; None for the default policy
+    options_json: str = ""
+    declined: tuple[str, ...] = Field(default=(), sa_type=Words)  # people who pressed Stop, where it goes on for others
     failures: int = 0  # runs in a row
     causes_told: tuple[str, ...] = Field(default=(), sa_type=Words)  # a hash of each, since the last success
     version: int = 1  # counts edits
@@ -147,6 +158,10 @@ class ScheduleColumns(Record):
             return None
 
     @property
+    def options(self) -> Options:
+        return Options.loads(self.options_json)
+
+    @property
     def zone(self) -> tzinfo:
         return rule.zone if (rule := self.sound_rule) else UTC
 
@@ -154,6 +169,12 @@ class ScheduleColumns(Record):
 class Schedule(ScheduleColumns):
     targets: tuple[Place, ...]
     sources: tuple[Place, ...] = ()
+    recipients: tuple[Place, ...] = ()  # whom its agent may message
+    each: tuple[Place, ...] = ()  # the people and groups for whom it runs, one by one; its target gets the summary
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        return self.targets + self.sources + self.recipients + self.each
 
     def but(self, **changes: object) -> "Schedule":
         return self.model_copy(update=changes)
@@ -166,6 +187,12 @@ class Run(Record):
     kind: Kind = Field(sa_type=named(Kind))
     trigger: Trigger = Field(sa_type=named(Trigger))
     slot: MaybeAt = None
+    lane: str | None = None  # runs in one lane never overlap; None for its schedule's own
+    parent_id: str | None = None  # the run that began this one for `person`
+    person: str | None = None  # or who is speaking, in a conversation
+    person_name: str | None = None
+    viewer: str | None = None  # who is shown a preview
+    talk_json: str | None = None  # what was said and where, in a conversation
     status: RunStatus = Field(sa_type=named(RunStatus))
     outcome: Outcome | None = Field(default=None, sa_type=named(Outcome))
     reason: str | None = None
@@ -177,9 +204,12 @@ class Run(Record):
     interruptions: int | None = None
     result: str | None = None
     sources_read: str | None = None  # their ids, with a space on each side
+    circle: str | None = None  # the private places that its result may draw on
+    progress_json: str | None = None  # from when it first acts or waits, so that it never starts over
+    trace_json: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
-    cost: float | None = None  # in US dollars, where the model's price is known
+    cost: float | None = None
     created_at: At
     started_at: MaybeAt = None
     finished_at: MaybeAt = None
@@ -205,6 +235,7 @@ class Delivery(Record):
     due_at: At
     expires_at: MaybeAt = None  # when it becomes too late to begin
     recovers: bool  # its schedule has been failing
+    answerable: bool | None = None  # an agent wrote it, so people may reply
     status: DeliveryStatus = Field(sa_type=named(DeliveryStatus))
     part: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     attempts: int = Field(default=0, sa_column_kwargs={"server_default": "0"})  # that failed, at this part
@@ -217,6 +248,7 @@ class Delivery(Record):
     error: str | None = None
     post_id: str | None = None  # of its first part, like the link
     link: str | None = None
+    later_ids: str | None = None  # of an answerable post's other parts, with a space on each side
     finished_at: MaybeAt = None
 
 
@@ -231,3 +263,48 @@ class Approval(Record):
     details_json: str
     deadline: At
     answer: str | None = None
+    run_id: str | None = None  # the run that waits for it
+
+
+class Note(Record):
+    """One thing that an agent remembers."""
+
+    id: str = Field(primary_key=True)
+    agent: str
+    platform: str
+    workspace: str
+    circle: str  # the ids of the private channels and people that it may draw on, sorted, with spaces between
+    schedule_id: str  # empty from a conversation
+    author: str  # of that schedule, or the speaker
+    text: str
+    created_at: At
+
+
+class Charge(Record):
+    """One model request: reserved at its greatest cost before it is sent, and settled once it is answered."""
+
+    id: str = Field(primary_key=True)
+    run_id: str
+    schedule_id: str  # empty in a conversation
+    for_members: bool
+    at: At
+    open_until: MaybeAt = None  # past this, one that was never settled counts in full
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float
+    assumed: bool  # the model's price is not known
+
+
+class Remark(Record):
+    """One side of an exchange in a conversation."""
+
+    id: str = Field(primary_key=True)
+    conversation: str
+    platform: str
+    person: str
+    by_bot: bool
+    by_owner: bool
+    about: str  # the run whose result it replies to, if any
+    text: str
+    at: At
+    cleared: bool = False

@@ -17,6 +17,8 @@ _LETTERS = "bcdfghjkmnpqrstvwxz"
 _ID_CHARACTERS = _LETTERS + "23456789"
 _COLUMNS = schedule.c.keys()
 _PLACE_COLUMNS = tuple(Place.model_fields)
+_ROLES = ("targets", "sources", "recipients", "each")
+_NO_PLACES = dict.fromkeys(_ROLES, ())
 _FACTS = ("workspace", "author_name", "pings", "needs_owner", "checked_at")
 _CHUNK = 500
 
@@ -104,7 +106,7 @@ _DUE = (
 )
 _EARLIEST = select(func.min(schedule.c.next_slot)).where(schedule.c.platform == bindparam("platform"))
 _PLACES = (
-    select(place.c.schedule_id, place.c.is_source, *place.c[_PLACE_COLUMNS])
+    select(place.c.schedule_id, place.c.role, *place.c[_PLACE_COLUMNS])
     .where(place.c.schedule_id.in_(batches.each("ids")))
     .order_by(place.c.schedule_id, place.c.position)
 )
@@ -168,10 +170,10 @@ def _listing(scope: Scope, ended: bool) -> list[ColumnElement[bool]]:
 
 def _load(connection: Connection, query: Select[Any], **parameters: object) -> list[Schedule]:
     rows = connection.execute(query, parameters).all()
-    found = {row[0]: dict(zip(_COLUMNS, row, strict=True), targets=(), sources=()) for row in rows}
-    for id, is_source, *cells in connection.execute(_PLACES, {"ids": found}).all() if found else ():
+    found = {row[0]: dict(zip(_COLUMNS, row, strict=True), **_NO_PLACES) for row in rows}
+    for id, role, *cells in connection.execute(_PLACES, {"ids": found}).all() if found else ():
         one = Place.stored(dict(zip(_PLACE_COLUMNS, cells, strict=True)))
-        found[id]["sources" if is_source else "targets"] += (one,)
+        found[id][role] += (one,)
     return [Schedule.stored(fields) for fields in found.values()]
 
 
@@ -186,9 +188,9 @@ def _replace_places(connection: Connection, schedules: Sequence[Schedule]) -> No
 
 def _add_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
     rows = [
-        {**vars(one), "schedule_id": record.id, "position": position, "is_source": position >= len(record.targets)}
+        {**vars(one), "schedule_id": record.id, "position": position, "role": role}
         for record in schedules
-        for position, one in enumerate(record.targets + record.sources)
+        for position, (role, one) in enumerate((role, one) for role in _ROLES for one in getattr(record, role))
     ]
     connection.execute(insert(place), rows)
 

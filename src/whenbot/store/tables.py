@@ -1,9 +1,15 @@
 """The tables and their indexes. A change here needs a migration, and a test holds the two equal."""
 
-from sqlalchemy import Index
+from sqlalchemy import Index, text
 from sqlmodel import Field, SQLModel
 
-from whenbot.store.records import Approval, At, Delivery, Place, Run, ScheduleColumns
+from whenbot.store.records import Approval, At, Charge, Delivery, Note, Place, Remark, Run, ScheduleColumns
+
+
+def _index_of_those_with(column: str, name: str, *columns: str) -> Index:
+    """It costs a fixed message nothing."""
+    has = text(f"{column} IS NOT NULL")
+    return Index(name, *columns, sqlite_where=has, postgresql_where=has)
 
 
 class _Schedule(ScheduleColumns, table=True):
@@ -20,7 +26,7 @@ class _Place(Place, table=True):
     __tablename__ = "place"
     schedule_id: str = Field(primary_key=True, foreign_key="schedule.id")
     position: int = Field(primary_key=True)
-    is_source: bool
+    role: str  # the field of `Schedule` that holds it
 
 
 class _Run(Run, table=True):
@@ -29,17 +35,58 @@ class _Run(Run, table=True):
         # The database itself refuses to fire a slot twice.
         Index("run_slot", "schedule_id", "slot", unique=True),
         Index("run_status", "platform", "status"),
+        _index_of_those_with("parent_id", "run_parent", "parent_id"),
     )
 
 
 class _Delivery(Delivery, table=True):
     __tablename__ = "delivery"
-    __table_args__ = (Index("delivery_queue", "platform", "status", "id"), Index("delivery_run", "run_id"))
+    __table_args__ = (
+        Index("delivery_queue", "platform", "status", "id"),
+        Index("delivery_run", "run_id"),
+        _index_of_those_with("answerable", "delivery_answerable", "platform", "id"),
+    )
 
 
 class _Approval(Approval, table=True):
     __tablename__ = "approval"
-    __table_args__ = (Index("approval_decider", "platform", "decider"),)
+    __table_args__ = (Index("approval_decider", "platform", "decider"), Index("approval_run", "run_id"))
+
+
+class _Note(Note, table=True):
+    __tablename__ = "note"
+    __table_args__ = (Index("note_circle", "platform", "workspace", "agent", "circle"),)
+
+
+class _Charge(Charge, table=True):
+    __tablename__ = "charge"
+    __table_args__ = (
+        Index("charge_day", "at"),
+        Index("charge_month", "schedule_id", "at"),
+        Index("charge_run", "run_id"),
+    )
+
+
+class _Remark(Remark, table=True):
+    __tablename__ = "remark"
+    __table_args__ = (
+        Index("remark_conversation", "conversation", "id"),
+        Index("remark_person", "platform", "person", "at"),
+        Index("remark_about", "about"),
+    )
+
+
+class _SavedPrompt(SQLModel, table=True):
+    __tablename__ = "saved_prompt"
+    name: str = Field(primary_key=True)
+    text: str
+
+
+class _Workspace(SQLModel, table=True):
+    __tablename__ = "workspace"
+    platform: str = Field(primary_key=True)
+    id: str = Field(primary_key=True)
+    members_converse: bool
 
 
 class _Person(SQLModel, table=True):
@@ -81,6 +128,11 @@ place = metadata.tables["place"]
 run = metadata.tables["run"]
 delivery = metadata.tables["delivery"]
 approval = metadata.tables["approval"]
+note = metadata.tables["note"]
+charge = metadata.tables["charge"]
+remark = metadata.tables["remark"]
+saved_prompt = metadata.tables["saved_prompt"]
+workspace = metadata.tables["workspace"]
 person = metadata.tables["person"]
 event = metadata.tables["event"]
 miss = metadata.tables["miss"]

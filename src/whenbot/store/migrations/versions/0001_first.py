@@ -18,9 +18,28 @@ def upgrade() -> None:
         sa.Column("details_json", sa.String(), nullable=False),
         sa.Column("deadline", sa.BigInteger(), nullable=False),
         sa.Column("answer", sa.String(), nullable=True),
+        sa.Column("run_id", sa.String(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("approval_decider", "approval", ["platform", "decider"])
+    op.create_index("approval_run", "approval", ["run_id"])
+    op.create_table(
+        "charge",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("schedule_id", sa.String(), nullable=False),
+        sa.Column("for_members", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("open_until", sa.BigInteger(), nullable=True),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("dollars", sa.Float(), nullable=False),
+        sa.Column("assumed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("charge_day", "charge", ["at"])
+    op.create_index("charge_month", "charge", ["schedule_id", "at"])
+    op.create_index("charge_run", "charge", ["run_id"])
     op.create_table(
         "event",
         sa.Column("platform", sa.String(), nullable=False),
@@ -40,6 +59,20 @@ def upgrade() -> None:
     )
     op.create_index("miss_untold", "miss", ["platform", "notice_id"])
     op.create_table(
+        "note",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("agent", sa.String(), nullable=False),
+        sa.Column("platform", sa.String(), nullable=False),
+        sa.Column("workspace", sa.String(), nullable=False),
+        sa.Column("circle", sa.String(), nullable=False),
+        sa.Column("schedule_id", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("note_circle", "note", ["platform", "workspace", "agent", "circle"])
+    op.create_table(
         "pace",
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("until", sa.BigInteger(), nullable=False),
@@ -51,6 +84,29 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("zone", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("platform", "id"),
+    )
+    op.create_table(
+        "remark",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("conversation", sa.String(), nullable=False),
+        sa.Column("platform", sa.String(), nullable=False),
+        sa.Column("person", sa.String(), nullable=False),
+        sa.Column("by_bot", sa.Boolean(), nullable=False),
+        sa.Column("by_owner", sa.Boolean(), nullable=False),
+        sa.Column("about", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("cleared", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("remark_about", "remark", ["about"])
+    op.create_index("remark_conversation", "remark", ["conversation", "id"])
+    op.create_index("remark_person", "remark", ["platform", "person", "at"])
+    op.create_table(
+        "saved_prompt",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
         "schedule",
@@ -90,6 +146,8 @@ def upgrade() -> None:
         sa.Column("confirmed", sa.Text(), nullable=False),
         sa.Column("checked_at", sa.BigInteger(), nullable=True),
         sa.Column("late_limit", sa.Integer(), nullable=True),
+        sa.Column("options_json", sa.String(), nullable=False),
+        sa.Column("declined", sa.Text(), nullable=False),
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("causes_told", sa.Text(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
@@ -103,16 +161,24 @@ def upgrade() -> None:
     op.create_index("schedule_due", "schedule", ["platform", "next_slot", "created_at"])
     op.create_index("schedule_name", "schedule", ["name"])
     op.create_table(
+        "workspace",
+        sa.Column("platform", sa.String(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("members_converse", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("platform", "id"),
+    )
+    op.create_table(
         "place",
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("is_person", sa.Boolean(), nullable=False),
+        sa.Column("is_group", sa.Boolean(), nullable=False),
         sa.Column("thread", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("private", sa.Boolean(), nullable=False),
         sa.Column("schedule_id", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("is_source", sa.Boolean(), nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(
             ["schedule_id"],
             ["schedule.id"],
@@ -125,17 +191,30 @@ def upgrade() -> None:
         sa.Column("schedule_id", sa.String(), nullable=False),
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("kind", sa.Enum("message", "prompt", name="kind", native_enum=False, length=20), nullable=False),
-        sa.Column("trigger", sa.Enum("slot", "run_now", name="trigger", native_enum=False, length=20), nullable=False),
+        sa.Column(
+            "trigger",
+            sa.Enum("slot", "run_now", "preview", "conversation", name="trigger", native_enum=False, length=20),
+            nullable=False,
+        ),
         sa.Column("slot", sa.BigInteger(), nullable=True),
+        sa.Column("lane", sa.String(), nullable=True),
+        sa.Column("parent_id", sa.String(), nullable=True),
+        sa.Column("person", sa.String(), nullable=True),
+        sa.Column("person_name", sa.String(), nullable=True),
+        sa.Column("viewer", sa.String(), nullable=True),
+        sa.Column("talk_json", sa.String(), nullable=True),
         sa.Column(
             "status",
-            sa.Enum("queued", "running", "delivering", "done", name="runstatus", native_enum=False, length=20),
+            sa.Enum(
+                "queued", "running", "waiting", "delivering", "done", name="runstatus", native_enum=False, length=20
+            ),
             nullable=False,
         ),
         sa.Column(
             "outcome",
             sa.Enum(
                 "succeeded",
+                "quiet",
                 "skipped",
                 "missed",
                 "failed",
@@ -157,6 +236,9 @@ def upgrade() -> None:
         sa.Column("interruptions", sa.Integer(), nullable=True),
         sa.Column("result", sa.String(), nullable=True),
         sa.Column("sources_read", sa.String(), nullable=True),
+        sa.Column("circle", sa.String(), nullable=True),
+        sa.Column("progress_json", sa.String(), nullable=True),
+        sa.Column("trace_json", sa.String(), nullable=True),
         sa.Column("input_tokens", sa.Integer(), nullable=True),
         sa.Column("output_tokens", sa.Integer(), nullable=True),
         sa.Column("cost", sa.Float(), nullable=True),
@@ -168,6 +250,13 @@ def upgrade() -> None:
             ["schedule.id"],
         ),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(
+        "run_parent",
+        "run",
+        ["parent_id"],
+        sqlite_where=sa.text("parent_id IS NOT NULL"),
+        postgresql_where=sa.text("parent_id IS NOT NULL"),
     )
     op.create_index("run_slot", "run", ["schedule_id", "slot"], unique=True)
     op.create_index("run_status", "run", ["platform", "status"])
@@ -184,6 +273,7 @@ def upgrade() -> None:
         sa.Column("due_at", sa.BigInteger(), nullable=False),
         sa.Column("expires_at", sa.BigInteger(), nullable=True),
         sa.Column("recovers", sa.Boolean(), nullable=False),
+        sa.Column("answerable", sa.Boolean(), nullable=True),
         sa.Column(
             "status",
             sa.Enum(
@@ -211,12 +301,20 @@ def upgrade() -> None:
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("post_id", sa.String(), nullable=True),
         sa.Column("link", sa.String(), nullable=True),
+        sa.Column("later_ids", sa.String(), nullable=True),
         sa.Column("finished_at", sa.BigInteger(), nullable=True),
         sa.ForeignKeyConstraint(
             ["run_id"],
             ["run.id"],
         ),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(
+        "delivery_answerable",
+        "delivery",
+        ["platform", "id"],
+        sqlite_where=sa.text("answerable IS NOT NULL"),
+        postgresql_where=sa.text("answerable IS NOT NULL"),
     )
     op.create_index("delivery_queue", "delivery", ["platform", "status", "id"])
     op.create_index("delivery_run", "delivery", ["run_id"])
