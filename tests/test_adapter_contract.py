@@ -1,17 +1,45 @@
 """What every adapter must do, whatever its platform."""
 
+import asyncio
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 
 from tests.bot import on
-from whenbot.platforms.cards import Button
+from whenbot.config.settings import Settings
+from whenbot.platforms.cards import Button, Card
 from whenbot.platforms.directory import Role
+from whenbot.platforms.events import Reply
 from whenbot.platforms.mentions import mentions_in
 from whenbot.platforms.posts import Address, Fault, PlatformError, Post
 from whenbot.store.columns import new_id
 
 everywhere = on("slack", "discord", "terminal")
+
+
+@pytest.fixture
+async def alone(stage):
+    """The adapter with no bot behind it: each event is kept, and answered with one card."""
+    create = getattr(stage, "create", None) or import_module(f"whenbot_{stage.platform}").create
+    adapter, events, ready = create(Settings()), [], asyncio.Event()
+
+    async def handle(event):
+        events.append(event)
+        stage.changed()
+        return Reply(Card(title="Done"))
+
+    serving = asyncio.create_task(adapter.run(handle, ready.set))
+    await ready.wait()
+    await stage.connected()
+    yield SimpleNamespace(adapter=adapter, events=events)
+    serving.cancel()
+    await asyncio.gather(serving, return_exceptions=True)
+
+
+def address_of(stage, where):
+    return Address(stage.ids[where.removeprefix("@")], is_person=where.startswith("@"))
 
 
 def a_while_ago():
@@ -131,3 +159,49 @@ async def test_reading_keeps_the_newest_and_says_that_it_was_cut(stage, bot):
     whole, cut = [await bot.adapter.read(channel, a_while_ago(), limit) for limit in (10, 2)]
     assert ([said.text for said in whole.messages], whole.cut_short) == ([f"note {n}" for n in range(5)], False)
     assert ([said.text for said in cut.messages], cut.cut_short) == (["note 3", "note 4"], True)
+
+
+async def test_a_command_has_no_message_and_no_place_for_a_later_answer(stage, alone):
+    await stage.command("member", "list")
+    (event,) = alone.events
+    assert (event.message, event.replies_to, event.answer_at, event.addressed) == ("", (), None, True)
+
+
+@everywhere
+async def test_a_later_answer_to_a_dm_goes_to_the_person(stage, alone):
+    await stage.dm("member", "hello")
+    (event,) = alone.events
+    assert (event.answer_at, event.replies_to, event.addressed) == (address_of(stage, "@member"), (), True)
+    assert event.message
+
+
+@pytest.mark.parametrize("in_thread", [False, True])
+async def test_a_later_answer_to_a_mention_lands_where_its_card_did(stage, alone, in_thread):
+    thread = stage.say("other", "eng", "release") if in_thread else ""
+    card = await stage.mention("member", "hello", thread=thread)
+    (event,) = alone.events
+    await alone.adapter.send(event.answer_at, Post("later", reply_to=event.message), new_id(), 0)
+    later = await stage.post("eng")
+    assert (later.thread, later.pinged) == (card.thread, set())
+    assert (card.thread, event.replies_to) == (thread or event.message, (thread,) * in_thread)
+
+
+@pytest.mark.parametrize("where", ["eng", "@member"])
+async def test_a_reply_names_the_post_that_it_answers_and_is_answered_beside_it(stage, alone, where):
+    receipt = await alone.adapter.send(address_of(stage, where), Post("result"), new_id(), 0)
+    seen = await stage.post(where)
+    message = await stage.reply("member", seen, "why?")
+    (event,) = await stage.until(lambda: alone.events)
+    assert (event.text, event.message, event.replies_to, seen.id) == ("why?", message, (receipt.id,), receipt.id)
+    await alone.adapter.send(event.answer_at, Post("because", reply_to=message), new_id(), 0)
+    assert (await stage.post(where, "because")).thread == (receipt.id if stage.platform == "slack" else message)
+
+
+@on("terminal")
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [("/clear", "/clear"), ("/clear now", "/clear now"), ("/schedule /clear", "/clear"), ("/clearly list", "list")],
+)
+async def test_the_terminal_strips_a_commands_name_but_not_clear(stage, alone, line, text):
+    await stage.command("member", line)
+    assert alone.events[0].text == text

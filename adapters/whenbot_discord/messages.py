@@ -9,6 +9,7 @@ import discord
 from whenbot.platforms.cards import Card, Code
 from whenbot.platforms.events import Handler, Placement, Typed, Via
 from whenbot.platforms.mentions import Mention, pieces
+from whenbot.platforms.posts import Address
 from whenbot_discord import cards, markup
 from whenbot_discord.directory import workspace_of
 
@@ -30,8 +31,12 @@ async def answer(client: discord.Client, message: discord.Message, command: str,
         return
     names = {client.user.mention, *([role.mention] if role else [])}
     text = _request(message.content, names, in_dm=message.guild is None)
+    addressed = text is not None
     if text is None:
-        return
+        # Without the content intent, a reply has its text only if its ping is on.
+        text = markup.bare_mentions(message.content).strip()
+        if not text or not _is_reply_to(message, client.user):
+            return
     reply = await handle(
         Typed(
             id=str(message.id),
@@ -42,6 +47,12 @@ async def answer(client: discord.Client, message: discord.Message, command: str,
             by_bot=by_bot,
             text=text,
             via=Via.MENTION if message.guild else Via.DM,
+            message=str(message.id),
+            replies_to=_replies_to(message),
+            answer_at=(
+                Address(str(message.channel.id)) if message.guild else Address(str(message.author.id), is_person=True)
+            ),
+            addressed=addressed,
         )
     )
     if reply is None:
@@ -71,6 +82,27 @@ def _request(content: str, names: set[str], in_dm: bool) -> str | None:
     if at is None:
         return None
     return f"{''.join(texts[:at]).rstrip()} {''.join(texts[at + 1 :]).lstrip()}".strip()
+
+
+def _reference(message: discord.Message) -> discord.MessageReference | None:
+    # A forwarded message has a reference too.
+    return message.reference if message.type is discord.MessageType.reply else None
+
+
+def _is_reply_to(message: discord.Message, bot: discord.ClientUser) -> bool:
+    if (reference := _reference(message)) is None:
+        return False
+    if isinstance(reference.resolved, discord.Message):
+        return reference.resolved.author.id == bot.id
+    # Discord may leave out the message that was replied to. A reply's ping still names its author.
+    return any(person.id == bot.id for person in message.mentions)
+
+
+def _replies_to(message: discord.Message) -> tuple[str, ...]:
+    reference = _reference(message)
+    # A thread under a message has that message's id.
+    thread = message.channel.id if isinstance(message.channel, discord.Thread) else None
+    return tuple(str(id) for id in dict.fromkeys([reference.message_id if reference else None, thread]) if id)
 
 
 async def _answer_in_place(message: discord.Message, card: Card) -> bool:

@@ -50,6 +50,13 @@ async def send(place: Destination, post: Post, key: str, number: int) -> Receipt
     extras: dict[str, Any] = {"embed": part.embed} if part.embed else {}
     if part.buttons:
         extras["view"] = cards.view(part.buttons)
+    if number == 0 and (asked := directory.snowflake(post.reply_to)):
+        reference = discord.MessageReference(message_id=asked, channel_id=place.id, fail_if_not_exists=False)
+        try:
+            return _receipt(await place.send(part.content, reference=reference, **plain, **extras), part)
+        except discord.HTTPException as error:
+            if error.code not in (faults.REPLY_NEEDS_HISTORY, faults.MISSING_PERMISSIONS, faults.INVALID_FORM):
+                raise
     try:
         message = await place.send(part.content, **plain, **extras)
     except discord.HTTPException as error:
@@ -58,7 +65,7 @@ async def send(place: Destination, post: Post, key: str, number: int) -> Receipt
         if not embed_refused and not (extras and error.code == faults.INVALID_FORM):
             raise
         message = await place.send(part.content, **plain)
-    return Receipt(str(message.id), message.jump_url, part.more)
+    return _receipt(message, part)
 
 
 async def find(
@@ -71,8 +78,12 @@ async def find(
     part = posts.render(post, key, number)
     async for message in place.history(limit=None, after=since - _CLOCK_SKEW):
         if message.author == client.user and _is_part(message, part, since):
-            return Receipt(str(message.id), message.jump_url, part.more)
+            return _receipt(message, part)
     return None
+
+
+def _receipt(message: discord.Message, part: posts.Part) -> Receipt:
+    return Receipt(str(message.id), message.jump_url, part.more)
 
 
 def _is_part(message: discord.Message, part: posts.Part, since: datetime) -> bool:

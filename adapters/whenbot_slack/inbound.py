@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from whenbot.platforms.events import Click, Event, RightsChanged, Typed, Via
+from whenbot.platforms.posts import Address
 from whenbot_slack.api import Json
 from whenbot_slack.installation import Installation
 from whenbot_slack.markup import decode
@@ -23,7 +24,6 @@ class Arrival:
 
     event: Event
     response_url: str = ""
-    ts: str = ""  # of the person's message
     in_dm: bool = False  # their DM with the bot
 
 
@@ -84,6 +84,7 @@ class Inbound:
         person = event.get("user") or event.get("bot_id")
         if not person or event.get("subtype") not in _WRITTEN or "edited" in event or self._installation.wrote(event):
             return None
+        thread, in_dm = _thread_of(event), via is Via.DM
         typed = Typed(
             # Not the event_id: one message can come as two events, and has been seen with two values of ts.
             id=f"{event['channel']}:{person}:{event.get('client_msg_id') or event['ts']}",
@@ -91,12 +92,19 @@ class Inbound:
             workspace=self._installation.workspace,
             person=person,
             channel=event["channel"],
-            thread=_thread_of(event),
+            thread=thread,
             by_bot=bool(event.get("bot_id")) or person == "USLACKBOT",
             text=decode(self._unaddressed(event.get("text", ""), via)).strip(),
             via=via,
+            message=event["ts"],
+            replies_to=(thread,) if thread else (),
+            answer_at=(
+                Address(person, is_person=True, thread=thread)
+                if in_dm
+                else Address(event["channel"], thread=thread or event["ts"])
+            ),
         )
-        return Arrival(typed, ts=event["ts"], in_dm=via is Via.DM)
+        return Arrival(typed, in_dm=in_dm)
 
     def _unaddressed(self, text: str, via: Via) -> str:
         """A DM needs no mention, so there one that does not come first is part of the request."""

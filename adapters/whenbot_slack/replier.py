@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 
-from whenbot.platforms.events import Click, Interaction, Placement, Reply
+from whenbot.platforms.events import Click, Interaction, Placement, Reply, Typed
 from whenbot.platforms.posts import Fault
 from whenbot_slack.api import Api, Json
 from whenbot_slack.faults import Refusal
@@ -50,10 +50,10 @@ class Replier:
             # Unlike chat.postEphemeral, this works in a channel that the bot is not in.
             new = {"response_type": "ephemeral", "replace_original": False}
             return self._respond(arrival.response_url, new | thread)
-        if private or not arrival.ts:
+        if private or not isinstance(event, Typed):
             # Not under a top-level mention: an ephemeral message shows in a thread only if the thread already exists.
             return self._call("chat.postEphemeral", {"channel": event.channel, "user": event.person, **thread})
-        return self._call("chat.postMessage", {"channel": event.channel, "thread_ts": event.thread or arrival.ts})
+        return self._call("chat.postMessage", {"channel": event.channel, "thread_ts": event.thread or event.message})
 
     def _respond(self, url: str, where: Json) -> Route:
         return lambda payload: self._api.respond(url, payload | where)

@@ -16,6 +16,8 @@ from whenbot.platforms.posts import Address, Fault, PlatformError, Post, Receipt
 from whenbot_terminal.screen import Screen
 
 _REMEMBERED = 1_000  # posts in each channel
+# People who have read the docs type the slash command, whatever its name, or mention the bot. `/clear` is a request.
+_ADDRESS = re.compile(r"^(/(?!clear(?!\S))\S+|@whenbot\b)\s*", re.IGNORECASE)
 
 
 class TerminalAdapter:
@@ -42,9 +44,17 @@ class TerminalAdapter:
     def _event(self, text: str) -> Event | None:
         id, me = uuid.uuid4().hex, TERMINAL_USER
         if not re.fullmatch("[0-9]{1,6}", text):
-            # People who have read the docs type the slash command, or mention the bot.
-            text = re.sub(r"^(/\S+|@[Ww]henbot\b)\s*", "", text)
-            return Typed(id=id, platform=TERMINAL, workspace=TERMINAL, person=me, channel=me, text=text, via=Via.DM)
+            return Typed(
+                id=id,
+                platform=TERMINAL,
+                workspace=TERMINAL,
+                person=me,
+                channel=me,
+                text=_ADDRESS.sub("", text),
+                via=Via.DM,
+                message=id,
+                answer_at=Address(me, is_person=True),
+            )
         if not 1 <= int(text) <= len(self._screen.actions):
             self._screen.show_card(
                 Card(lines=((f"There is no button {text}. A card's buttons are numbered below it.",),))

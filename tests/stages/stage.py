@@ -24,6 +24,7 @@ class Seen:
     pinged: set[str] = field(default_factory=set)  # whom the platform would notify: names, "here", "everyone", "team"
     buttons: dict[str, object] = field(default_factory=dict)  # by label
     updates: int = 0
+    id: str = ""  # the platform's, as in a `Receipt`; the terminal shows none
 
     @property
     def private(self):
@@ -55,7 +56,7 @@ class Stage:
         return found
 
     def posts(self, where, containing=""):
-        """What the outbox has sent there, as opposed to replies."""
+        """What the outbox has sent there, threads included, as opposed to replies."""
         return [seen for seen in self.seen if seen.where == where and seen.body and containing in seen.text]
 
     async def post(self, where, containing=""):
@@ -79,6 +80,13 @@ class Stage:
     async def dm(self, person, text, answered=True):
         raise NotImplementedError
 
+    async def reply(self, person, seen, text):
+        """Answers a message of the bot's, and gives the answer's id once the event is sent, perhaps not yet handled.
+
+        On Slack that is a mention in its thread, or in a DM a reply in its thread. On Discord it is a reply.
+        """
+        raise NotImplementedError
+
     async def click(self, person, seen, label, answered=True):
         raise NotImplementedError
 
@@ -87,7 +95,10 @@ class Stage:
         raise NotImplementedError
 
     def say(self, person, channel, text, thread="", at=None):
-        """Puts a message in a channel's history, and returns the `thread` by which to reply in a thread under it."""
+        """Puts a message in the history of a channel, or of a DM such as "@member", and sends no event.
+
+        Returns the `thread` by which to reply in a thread under it.
+        """
         raise NotImplementedError
 
     async def remove(self, person, channel=None):

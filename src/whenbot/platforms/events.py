@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from whenbot.platforms.cards import Card
+from whenbot.platforms.posts import Address
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,10 @@ class Via(Enum):
 class Typed(Interaction):
     text: str  # as `mentions` describes, less the command's name or the mention that addressed the bot
     via: Via
+    message: str = ""  # the id of the person's message; a command has none
+    replies_to: tuple[str, ...] = ()  # the messages that it may be answering, nearest first, each as a `Receipt.id`
+    answer_at: Address | None = None  # where a later answer belongs; a command has no such place
+    addressed: bool = True  # False for a reply to the bot in a channel that does not name it, and may be only talk
 
 
 @dataclass(frozen=True, kw_only=True)

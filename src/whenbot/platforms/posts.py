@@ -23,6 +23,7 @@ class Post:
     footer: str = ""  # plain, at most FOOTER_LIMIT characters; under the last part, like the buttons
     pings: tuple[str, ...] = ()  # the tokens of the only mentions that may notify anyone
     buttons: tuple[Button, ...] = ()
+    reply_to: str = ""  # a message that the first part is shown as replying to, where the platform can
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,6 +40,10 @@ class Gateway:
             if session.intents & intent == intent:
                 session.dispatch(event, data(session) if callable(data) else data)
 
+    async def drain(self):
+        while any(not session.outgoing.empty() for session in self.live):
+            await asyncio.sleep(0.001)
+
     def expire_sessions(self):
         """Those that are disconnected can no longer be resumed."""
         self.sessions = {name: session for name, session in self.sessions.items() if session.outgoing}

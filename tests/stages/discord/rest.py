@@ -189,6 +189,10 @@ class Rest:
             raise Refusal(403, 160005, "Thread is locked")
         if "message_reference" in body and May.READ_HISTORY not in held:
             raise Refusal(400, 160002, "Cannot reply without permission to read message history")
+        if reference := body.get("message_reference"):
+            original = world.messages.get(str(reference["message_id"]))
+            if original["channel_id"] != channel["id"] if original else reference.get("fail_if_not_exists", True):
+                raise Refusal(400, 50035, "Invalid Form Body: message_reference")
 
     def _edit(self, channel_id, message_id, body, **_):
         self._channel(channel_id)

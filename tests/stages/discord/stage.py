@@ -10,7 +10,7 @@ from aiohttp import web
 from tests.stages.discord import messages
 from tests.stages.discord.gateway import CONTENT, DIRECT_MESSAGES, GUILD_MESSAGES, GUILDS, MEMBERS, Gateway
 from tests.stages.discord.rest import Interaction, Rest
-from tests.stages.discord.world import DM, May, World
+from tests.stages.discord.world import DM, REPLY, May, World
 from tests.stages.stage import Seen, Stage
 
 
@@ -87,8 +87,22 @@ class DiscordStage(Stage):
 
         return await self.until(answer)
 
+    async def reply(self, person, seen, text, ping=True):
+        world, original = self.world, self.world.messages[seen.id]
+        assert not original["flags"] & messages.EPHEMERAL, "an ephemeral message cannot be replied to"
+        assert not seen.private or seen.where == f"@{person}", f"{person} cannot see that message"
+        await self.connected()
+        message = world.add_message(world.channels[original["channel_id"]], self.ids[person], text, type=REPLY)
+        message["message_reference"] = {"message_id": seen.id, "channel_id": original["channel_id"]}
+        message["referenced_message"] = original
+        if ping and original["author"] not in message["mentions"]:
+            message["mentions"].append(original["author"])
+        self._last_event = self.announce(message)
+        await self.gateway.drain()
+        return message["id"]
+
     async def click(self, person, seen, label, answered=True):
-        message = self.world.messages[next(id for id, shown in self._shown.items() if shown is seen)]
+        message = self.world.messages[seen.id]
         click = {"type": 3, "message": message, "data": {"component_type": 2, "custom_id": seen.buttons[label]}}
         return await self._interact(person, self.world.channels[message["channel_id"]], click, answered)
 
@@ -148,7 +162,8 @@ class DiscordStage(Stage):
     def _first_sight(self, message, body, to):
         channel = self.world.channels[message["channel_id"]]
         replies_to = str(body.get("message_reference", {}).get("message_id", ""))
-        seen = Seen("", "", thread=replies_to, pinged=messages.pinged(self.world, channel, body))
+        replies_to = replies_to if replies_to in self.world.messages else ""
+        seen = Seen("", "", thread=replies_to, pinged=messages.pinged(self.world, channel, body), id=message["id"])
         if channel["type"] == DM:
             seen.where = f"@{channel['recipients'][0]['username']}"
         elif "thread_metadata" in channel:

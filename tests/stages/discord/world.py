@@ -9,6 +9,7 @@ from pathlib import Path
 INSTALL = json.loads((Path(__file__).parents[3] / "manifests" / "discord.json").read_text())
 PEOPLE = ("owner", "admin", "member", "other", "guest", "outsider", "closed", "robot", "whenbot")
 TEXT, DM, VOICE, CATEGORY, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 1, 2, 4, 11, 12, 15
+REPLY = 19  # a type of message
 _EPOCH_MS = 1420070400000
 
 

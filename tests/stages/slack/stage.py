@@ -86,10 +86,19 @@ class SlackStage(Stage):
             return None
         return await self.event({**message, "type": "app_mention", "channel": conversation.id}, answered)
 
-    async def dm(self, person, text, answered=True):
+    async def dm(self, person, text, answered=True, thread=""):
         conversation = self.slack.dm(self.ids[person])
-        message = self._write(person, conversation, text)
+        message = self._write(person, conversation, text, thread)
         return await self.event({**message, "channel": conversation.id, "channel_type": "im"}, answered)
+
+    async def reply(self, person, seen, text):
+        assert seen.only_for is None, "an ephemeral message has no thread"
+        if seen.where.startswith("@"):
+            assert seen.where == f"@{person}", f"{person} cannot see that message"
+            await self.dm(person, text, answered=False, thread=seen.thread or seen.id)
+        else:
+            await self.mention(person, text, seen.where, seen.thread or seen.id, answered=False)
+        return self._last[1]["event"]["ts"]
 
     async def click(self, person, seen, label, answered=True):
         place, user = self._places[id(seen)], self.slack.user(person)
@@ -207,6 +216,7 @@ class SlackStage(Stage):
             only_for=only_for and self.slack.name_of(only_for),
             pinged=text.pinged(payload, self.slack),
             buttons=text.buttons(payload),
+            id=message["ts"],
         )
         self._places[id(seen)] = _Place(conversation, message, payload)
         self.seen.append(seen)
