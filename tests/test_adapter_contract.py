@@ -1,6 +1,7 @@
 """What every adapter must do, whatever its platform."""
 
 import asyncio
+import json
 from datetime import UTC, datetime, timedelta
 from importlib import import_module
 from types import SimpleNamespace
@@ -17,6 +18,7 @@ from whenbot.platforms.posts import Address, Fault, PlatformError, Post
 from whenbot.store.columns import new_id
 
 everywhere = on("slack", "discord", "terminal")
+LONG = " ".join(f"word{n}" for n in range(1200))
 
 
 @pytest.fixture
@@ -40,6 +42,13 @@ async def alone(stage):
 
 def address_of(stage, where):
     return Address(stage.ids[where.removeprefix("@")], is_person=where.startswith("@"))
+
+
+async def send_all(adapter, address, post, key):
+    receipts = [await adapter.send(address, post, key, 0)]
+    while receipts[-1].more:
+        receipts.append(await adapter.send(address, post, key, len(receipts), receipts[0].id))
+    return receipts
 
 
 def a_while_ago():
@@ -205,3 +214,48 @@ async def test_a_reply_names_the_post_that_it_answers_and_is_answered_beside_it(
 async def test_the_terminal_strips_a_commands_name_but_not_clear(stage, alone, line, text):
     await stage.command("member", line)
     assert alone.events[0].text == text
+
+
+async def test_a_long_result_continues_in_a_thread_and_is_found_there(stage, alone):
+    address, post, key, since = address_of(stage, "eng"), Post(LONG, markdown=True), new_id(), a_while_ago()
+    receipts = await send_all(alone.adapter, address, post, key)
+    first, *later = stage.posts("eng")
+    assert (first.thread, {seen.thread for seen in later}) == ("", {first.id})
+    assert " ".join(seen.body for seen in (first, *later)).split() == LONG.split()
+    for part, receipt in enumerate(receipts):
+        assert await alone.adapter.find(address, post, key, part, since, first.id) == receipt
+        assert await alone.adapter.find(address, post, new_id(), part, since, first.id) is None
+
+
+async def test_a_part_that_was_never_sent_is_not_found_where_there_is_no_thread_yet(stage, alone):
+    address, post, key = address_of(stage, "eng"), Post(LONG, markdown=True), new_id()
+    first = await alone.adapter.send(address, post, key, 0)
+    assert await alone.adapter.find(address, post, key, 1, a_while_ago(), first.id) is None
+
+
+@pytest.mark.parametrize("case", ["exact text", "dm", "dm by its id", "thread"])
+async def test_only_a_result_in_a_channel_gets_a_thread_of_its_own(stage, alone, case):
+    thread = stage.say("other", "eng", "release") if case == "thread" else ""
+    address = Address(stage.ids["eng"], thread=thread)
+    if case.startswith("dm"):
+        await stage.dm("member", "hello")
+        address = Address(alone.events[0].channel) if case == "dm by its id" else address_of(stage, "@member")
+    await send_all(alone.adapter, address, Post(LONG * 2, markdown=case != "exact text"), new_id())
+    threads = [seen.thread for seen in stage.seen if seen.body]
+    assert (len(threads) > 1, set(threads)) == (True, {thread})
+
+
+@pytest.mark.parametrize("size", [10, 3500, 9000])
+@pytest.mark.parametrize("where", ["@member", "eng", "thread"])
+async def test_a_question_holds_its_code_intact_and_a_click_replaces_all_of_it(stage, alone, where, size):
+    tricky = f"{stage.tag('other')} <#1|a> @here :smile: *b* _c_ https://a.example/?d=1&e=<2> a@b.org &amp; `f` \\ 🎉"
+    code = json.dumps({"tricky": tricky, "body": ("two  spaces " * size)[:size]}, indent=2, ensure_ascii=False)
+    post = Post(f"May I?\n```\n{code}\n```\nI wait an hour.", footer="Asked by", buttons=(Button("Approve", "yes:1"),))
+    thread = stage.say("other", "eng", "release") if where == "thread" else ""
+    address, key = Address(stage.ids["eng"], thread=thread) if thread else address_of(stage, where), new_id()
+    (receipt,) = await send_all(alone.adapter, address, post, key)
+    (seen,) = stage.seen
+    assert all(text in seen.text for text in ("May I?", code, "I wait an hour.", "Asked by"))
+    assert await alone.adapter.find(address, post, key, 0, a_while_ago()) == receipt
+    await stage.click("member", seen, "Approve")
+    assert (stage.seen, seen.text, seen.buttons, seen.pinged, seen.thread) == ([seen], "Done", {}, set(), thread)

@@ -54,15 +54,17 @@ class DiscordAdapter:
         async with self._calls.guarded():
             await sending.check_dm(self.client, person)
 
-    async def send(self, address: Address, post: Post, key: str, part: int) -> Receipt:
+    async def send(self, address: Address, post: Post, key: str, part: int, first: str = "") -> Receipt:
         async with self._calls.guarded(for_outbox=True) as call:
-            place = await sending.destination(self.client, address)
+            places = await sending.places(self.client, address, post, part, first)
             call.posting = True
-            return await sending.send(place, post, key, part)
+            return await sending.send(places, post, key, part)
 
-    async def find(self, address: Address, post: Post, key: str, part: int, since: datetime) -> Receipt | None:
+    async def find(
+        self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
+    ) -> Receipt | None:
         async with self._calls.guarded(HISTORY_DEADLINE, for_outbox=True):
-            return await sending.find(self.client, address, post, key, part, since)
+            return await sending.find(self.client, address, post, key, part, since, first)
 
     async def read(self, channel: Channel, since: datetime, limit: int) -> Transcript:
         async with self._calls.guarded(HISTORY_DEADLINE):

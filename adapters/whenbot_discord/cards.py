@@ -12,7 +12,7 @@ from whenbot.platforms.splitting import units
 from whenbot_discord import markup
 
 _TITLE_LIMIT = 256
-_DESCRIPTION_LIMIT = 4096
+DESCRIPTION_LIMIT = 4096
 _EMBEDS_LIMIT = 6000  # all the text in all of a message's embeds
 _CARD_ATTACHED = "The whole of this is in the attached file."
 _TYPED_ATTACHED = "What you typed is in the attached file."
@@ -39,7 +39,7 @@ def render(card: Card) -> Rendered:
     if len(shown) < len(blocks):
         lines = [card.title, card.quote, *("".join(map(_plain, line)) for line in card.lines)]
         shown.append(_CARD_ATTACHED)
-        files.append(_file("card.txt", "\n".join(lines).strip()))
+        files.append(file("card.txt", "\n".join(lines).strip()))
     if card.typed:
         with_typed = [*shown, markup.code_block(card.typed)]
         # A fence of its own could not be shown inside a code block unchanged.
@@ -47,7 +47,7 @@ def render(card: Card) -> Rendered:
             shown = with_typed
         else:
             shown.append(_TYPED_ATTACHED)
-            files.append(_file("request.txt", card.typed))
+            files.append(file("request.txt", card.typed))
     # Discord refuses an embed with nothing in it.
     descriptions = _packed(shown) or ["" if title else "\u200b"]
     embeds = [discord.Embed(description=description or None) for description in descriptions]
@@ -66,6 +66,10 @@ def view(buttons: Sequence[Button]) -> discord.ui.View:
     return layout
 
 
+def file(name: str, text: str) -> discord.File:
+    return discord.File(io.BytesIO(text.encode(errors="replace")), name)
+
+
 def action_of(custom_id: str) -> str:
     return custom_id.partition("#")[0]
 
@@ -73,7 +77,7 @@ def action_of(custom_id: str) -> str:
 def _fitting(blocks: list[str], room: int) -> list[str]:
     for count, block in enumerate(blocks):
         room -= units(block) + 1
-        if room < 0 or units(block) > _DESCRIPTION_LIMIT:
+        if room < 0 or units(block) > DESCRIPTION_LIMIT:
             return blocks[:count]
     return list(blocks)
 
@@ -81,7 +85,7 @@ def _fitting(blocks: list[str], room: int) -> list[str]:
 def _packed(blocks: list[str]) -> list[str]:
     descriptions: list[str] = []
     for block in blocks:
-        if descriptions and units(descriptions[-1]) + 1 + units(block) <= _DESCRIPTION_LIMIT:
+        if descriptions and units(descriptions[-1]) + 1 + units(block) <= DESCRIPTION_LIMIT:
             descriptions[-1] += f"\n{block}"
         elif block.strip():
             descriptions.append(block)
@@ -110,7 +114,3 @@ def _plain(span: Span) -> str:
         case Mention():
             return span.label or span.token
     return span if isinstance(span, str) else span.text
-
-
-def _file(name: str, text: str) -> discord.File:
-    return discord.File(io.BytesIO(text.encode(errors="replace")), name)

@@ -17,6 +17,7 @@ EMPTY_MESSAGE = 50006
 MISSING_PERMISSIONS = 50013
 INVALID_FORM = 50035
 REPLY_NEEDS_HISTORY = 160002
+THREAD_EXISTS = 160004
 
 BAD_TOKEN = (
     "Discord refused DISCORD_TOKEN. At https://discord.com/developers/applications open your application, "

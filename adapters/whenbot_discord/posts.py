@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import discord
 
@@ -11,13 +11,16 @@ from whenbot.platforms.mentions import CODE, Mentioned, mentions_in
 from whenbot.platforms.posts import FOOTER_LIMIT, Fault, PlatformError, Post
 from whenbot.platforms.splitting import split_text, units
 from whenbot_discord import markdown, markup
+from whenbot_discord.cards import DESCRIPTION_LIMIT
 from whenbot_discord.directory import snowflake
 
 CONTENT_LIMIT = 2000
+ATTACHMENT = "details.txt"
 _MARK_LENGTH = 8
 # A footer's character is two units at most, whether it is escaped or an emoji.
 _PART_LIMIT = CONTENT_LIMIT - len("\n-#  · ") - 2 * FOOTER_LIMIT - _MARK_LENGTH
 _PINGS_LIMIT = 100  # ids in each list of `allowed_mentions`
+_FENCES = re.compile(r"\A```(?:[\w+#-]{0,20}\n)?|\n?```\Z")
 _BROADCAST = re.compile(rf"{CODE}|@(?P<whom>here|everyone)")
 
 
@@ -26,26 +29,51 @@ class Part:
     text: str
     mark: str  # history does not return the nonce, so this is what `find` looks for
     content: str  # the text, then the footer and the mark if there is room
-    embed: discord.Embed | None  # holds them if there is not
+    embed: discord.Embed | None  # holds them if there is not, or else a long code block
     pings: discord.AllowedMentions
     buttons: tuple[Button, ...]
     more: bool
+    attached: str = ""  # the text of a file
 
 
-def render(post: Post, key: str, number: int) -> Part:
+def forms(post: Post, key: str, number: int) -> list[Part]:
+    """The ways to send a part, the best first."""
     texts = _texts(post)
     if number >= len(texts):
         raise PlatformError(Fault.PAYLOAD, f"The message has no part {number + 1}.")
-    more = number + 1 < len(texts)
+    part = _part(post, texts[number], f"{key}:{number}", more=number + 1 < len(texts))
+    is_long_question = number == 0 and part.more and post.buttons and not post.markdown
+    return [whole, part] if is_long_question and (whole := _in_one_message(post, key)) else [part]
+
+
+def _part(post: Post, text: str, name: str, more: bool) -> Part:
     pings = () if post.markdown else post.pings
-    text = _without_other_broadcast(texts[number], pings)
-    mark = hashlib.sha256(f"{key}:{number}".encode()).hexdigest()[:_MARK_LENGTH]
+    text = _without_other_broadcast(text, pings)
+    mark = hashlib.sha256(name.encode()).hexdigest()[:_MARK_LENGTH]
     footer = "" if more else " ".join(post.footer.split())[:FOOTER_LIMIT]
     ending = f" · {mark}" if footer else mark
     content, embed = f"{text}\n-# {markup.escape(footer, links=False)}{ending}", None
     if units(content) > CONTENT_LIMIT:
         content, embed = text, discord.Embed().set_footer(text=footer + ending)
     return Part(text, mark, content, embed, _allowed(text, pings), () if more else post.buttons, more)
+
+
+def _in_one_message(post: Post, key: str) -> Part | None:
+    """With its longest code block in an embed or a file, where it is not cut and a click replaces it with the rest."""
+    text = markup.bare_mentions(post.text)
+    blocks = [match for match in re.finditer(CODE, text) if match[0].startswith("```")]
+    if not blocks:
+        return None
+    block = max(blocks, key=lambda match: len(match[0]))
+    before, after = text[: block.start()], text[block.end() :]
+    rest = f"{before}(shown below){after}" if after.strip() or not before.strip() else before.rstrip()
+    if units(rest) > _PART_LIMIT:
+        return None
+    part = _part(post, rest, f"{key}:whole", more=False)
+    if units(block[0]) <= DESCRIPTION_LIMIT:
+        return replace(part, embed=discord.Embed(description=block[0]))
+    code = _FENCES.sub("", block[0])
+    return replace(part, attached=code) if code else None
 
 
 def _texts(post: Post) -> list[str]:

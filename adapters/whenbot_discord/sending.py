@@ -1,5 +1,6 @@
 """Sends the outbox's posts, and finds one whose fate is unknown."""
 
+import itertools
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -7,13 +8,19 @@ import discord
 
 from whenbot.platforms.directory import Channel
 from whenbot.platforms.posts import Address, Fault, PlatformError, Post, Receipt
-from whenbot_discord import cards, directory, faults, permissions, posts
+from whenbot_discord import cards, directory, faults, permissions, posts, threads
 from whenbot_discord.directory import Place
 
 Destination = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread | discord.DMChannel
 
 # `since` is by this machine's clock, and a message's id by Discord's.
 _CLOCK_SKEW = timedelta(minutes=1)
+# What each refusal may have been caused by, short of the words themselves.
+_EXTRAS_REFUSED = {
+    faults.REPLY_NEEDS_HISTORY: {"reference"},
+    faults.MISSING_PERMISSIONS: {"reference", "embed", "file"},
+    faults.INVALID_FORM: {"reference", "embed", "file", "view"},
+}
 
 
 async def check_channel(client: discord.Client, channel: Channel) -> None:
@@ -40,46 +47,76 @@ async def destination(client: discord.Client, address: Address) -> Destination:
     return _writable(cached if isinstance(cached, Place) else await directory.require_place(client, channel))
 
 
-async def send(place: Destination, post: Post, key: str, number: int) -> Receipt:
-    part = posts.render(post, key, number)
-    plain: dict[str, Any] = {
-        "nonce": f"{key}{number:x}",  # at most 25 characters
-        "allowed_mentions": part.pings,
-        "suppress_embeds": post.markdown,
-    }
-    extras: dict[str, Any] = {"embed": part.embed} if part.embed else {}
-    if part.buttons:
-        extras["view"] = cards.view(part.buttons)
-    if number == 0 and (asked := directory.snowflake(post.reply_to)):
-        reference = discord.MessageReference(message_id=asked, channel_id=place.id, fail_if_not_exists=False)
+async def places(client: discord.Client, address: Address, post: Post, number: int, first: str) -> list[Destination]:
+    """Where a part may go, the best first."""
+    place = await destination(client, address)
+    if isinstance(place, discord.TextChannel) and _continues(post, number, first):
+        thread = await threads.start(client, place, first, post)
+        return [thread, place] if thread else [place]
+    return [place]
+
+
+async def send(places: list[Destination], post: Post, key: str, number: int) -> Receipt:
+    for place in places[:-1]:
         try:
-            return _receipt(await place.send(part.content, reference=reference, **plain, **extras), part)
+            return await _send_to(place, post, key, number)
         except discord.HTTPException as error:
-            if error.code not in (faults.REPLY_NEEDS_HISTORY, faults.MISSING_PERMISSIONS, faults.INVALID_FORM):
+            if faults.sort(error, in_doubt=False).fault is not Fault.TARGET:
                 raise
-    try:
-        message = await place.send(part.content, **plain, **extras)
-    except discord.HTTPException as error:
-        # The words matter more than their buttons, or a footer that needs Embed Links.
-        embed_refused = part.embed and error.code == faults.MISSING_PERMISSIONS
-        if not embed_refused and not (extras and error.code == faults.INVALID_FORM):
-            raise
-        message = await place.send(part.content, **plain)
-    return _receipt(message, part)
+    return await _send_to(places[-1], post, key, number)
 
 
 async def find(
-    client: discord.Client, address: Address, post: Post, key: str, number: int, since: datetime
+    client: discord.Client, address: Address, post: Post, key: str, number: int, since: datetime, first: str
 ) -> Receipt | None:
     place = await destination(client, address)
     if not isinstance(place, discord.DMChannel):
         # Without Read Message History Discord answers with no messages, which would pass for "never sent".
         permissions.require(place, permissions.to_read(place), "look for my post in")
-    part = posts.render(post, key, number)
-    async for message in place.history(limit=None, after=since - _CLOCK_SKEW):
-        if message.author == client.user and _is_part(message, part, since):
-            return _receipt(message, part)
+    continues = isinstance(place, discord.TextChannel) and _continues(post, number, first)
+    thread = await threads.under(client, first) if continues else None
+    forms = posts.forms(post, key, number)
+    for source in (thread, place) if thread else (place,):
+        async for message in source.history(limit=None, after=since - _CLOCK_SKEW):
+            for part in forms:
+                if message.author == client.user and _is_part(message, part, since):
+                    return _receipt(message, part)
     return None
+
+
+def _continues(post: Post, number: int, first: str) -> bool:
+    return bool(post.markdown and number and first)
+
+
+async def _send_to(place: Destination, post: Post, key: str, number: int) -> Receipt:
+    """The words matter more than being a reply, their buttons, or a footer that needs Embed Links."""
+    forms = posts.forms(post, key, number)
+    plain: dict[str, Any] = {
+        "nonce": f"{key}{number:x}",  # at most 25 characters
+        "suppress_embeds": post.markdown,
+    }
+    replying: list[dict[str, Any]] = [{}]
+    if number == 0 and (asked := directory.snowflake(post.reply_to)):
+        reference = discord.MessageReference(message_id=asked, channel_id=place.id, fail_if_not_exists=False)
+        replying.insert(0, {"reference": reference})
+    for form, reply in itertools.product(forms, replying):
+        extras = _extras(form) | reply
+        try:
+            return _receipt(await place.send(form.content, allowed_mentions=form.pings, **plain, **extras), form)
+        except discord.HTTPException as error:
+            if not _EXTRAS_REFUSED.get(error.code, set()) & extras.keys():
+                raise
+    part = forms[-1]
+    return _receipt(await place.send(part.content, allowed_mentions=part.pings, **plain), part)
+
+
+def _extras(part: posts.Part) -> dict[str, Any]:
+    extras: dict[str, Any] = {"embed": part.embed} if part.embed else {}
+    if part.attached:
+        extras["file"] = cards.file(posts.ATTACHMENT, part.attached)
+    if part.buttons:
+        extras["view"] = cards.view(part.buttons)
+    return extras
 
 
 def _receipt(message: discord.Message, part: posts.Part) -> Receipt:

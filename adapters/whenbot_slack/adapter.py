@@ -77,11 +77,13 @@ class SlackAdapter:
     async def prepare_to_message(self, person: str) -> None:
         await self._sender.open_dm(person)
 
-    async def send(self, address: Address, post: Post, key: str, part: int) -> Receipt:
-        return await self._sender.send(address, post, key, part)
+    async def send(self, address: Address, post: Post, key: str, part: int, first: str = "") -> Receipt:
+        return await self._sender.send(address, post, key, part, first)
 
-    async def find(self, address: Address, post: Post, key: str, part: int, since: datetime) -> Receipt | None:
-        return await self._sender.find(address, post, key, part, since)
+    async def find(
+        self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
+    ) -> Receipt | None:
+        return await self._sender.find(address, post, key, part, since, first)
 
     async def read(self, channel: Channel, since: datetime, limit: int) -> Transcript:
         return await self._reader.read(channel, since, limit)

@@ -155,6 +155,11 @@ class Directory:
         return False
 
 
+def is_dm(channel: str) -> bool:
+    # An id's first letter no longer tells public from private, but D still marks a DM.
+    return channel.startswith("D")
+
+
 def _is_private(info: Json) -> bool:
     return bool(info.get("is_private") or info.get("is_im") or info.get("is_mpim"))
 

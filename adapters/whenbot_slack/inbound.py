@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from whenbot.platforms.events import Click, Event, RightsChanged, Typed, Via
 from whenbot.platforms.posts import Address
 from whenbot_slack.api import Json
+from whenbot_slack.directory import is_dm
 from whenbot_slack.installation import Installation
 from whenbot_slack.markup import decode
+from whenbot_slack.messages import thread_of
 from whenbot_slack.names import Names
 
 PLATFORM = "slack"
@@ -52,14 +54,14 @@ class Inbound:
             return None
         ephemeral = container.get("is_ephemeral", False)
         # A command's ephemeral card can also sit in a DM between two people, where the bot cannot post.
-        in_dm = _is_dm(channel) and not ephemeral
+        in_dm = is_dm(channel) and not ephemeral
         click = Click(
             id=f"{channel}:{body['user']['id']}:{action['action_ts']}",
             platform=PLATFORM,
             workspace=self._installation.workspace,
             person=body["user"]["id"],
             channel=channel,
-            thread=container.get("thread_ts") or _thread_of(body.get("message", {})),
+            thread=container.get("thread_ts") or thread_of(body.get("message", {})),
             action=action["value"],
             in_public=not (ephemeral or in_dm),
         )
@@ -67,7 +69,7 @@ class Inbound:
 
     def event(self, event: Json) -> Arrival | None:
         match event["type"]:
-            case "app_mention" if not _is_dm(event["channel"]):
+            case "app_mention" if not is_dm(event["channel"]):
                 return self._message(event, Via.MENTION)
             case "message" if event.get("channel_type") == "im":
                 return self._message(event, Via.DM)
@@ -84,7 +86,7 @@ class Inbound:
         person = event.get("user") or event.get("bot_id")
         if not person or event.get("subtype") not in _WRITTEN or "edited" in event or self._installation.wrote(event):
             return None
-        thread, in_dm = _thread_of(event), via is Via.DM
+        thread, in_dm = thread_of(event), via is Via.DM
         typed = Typed(
             # Not the event_id: one message can come as two events, and has been seen with two values of ts.
             id=f"{event['channel']}:{person}:{event.get('client_msg_id') or event['ts']}",
@@ -123,13 +125,3 @@ class Inbound:
     def _rights_changed(self, person: str, channel: str) -> Arrival:
         workspace = self._installation.workspace
         return Arrival(RightsChanged(platform=PLATFORM, workspace=workspace, person=person, channel=channel))
-
-
-def _is_dm(channel: str) -> bool:
-    # An id's first letter no longer tells public from private, but D still marks a DM. These payloads give no type.
-    return channel.startswith("D")
-
-
-def _thread_of(message: Json) -> str:
-    thread: str = message.get("thread_ts", "")
-    return "" if thread == message.get("ts") else thread

@@ -1,14 +1,16 @@
 """Builds the messages that show a post or a card."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from whenbot.platforms.cards import Button, Card, Code, Link, Span, Strong
+from whenbot.platforms.mentions import CODE
 from whenbot.platforms.posts import Post
 from whenbot.platforms.splitting import units
 from whenbot_slack.api import Json
 from whenbot_slack.markdown import markdown_parts
-from whenbot_slack.markup import defuse, encode, escape, silenced, split
+from whenbot_slack.markup import defuse, encode, escape, silenced, split, unescape
 from whenbot_slack.names import Names
 from whenbot_slack.richtext import Inline, Paragraph, Shape, Words, mentions_of, plain_text, rich_text
 
@@ -17,6 +19,7 @@ _TEXT = 4000  # Slack may split a message whose `text` is longer
 _BLOCKS = 12000  # of the 13,200 or so characters that Slack takes in all of a message's blocks
 _QUOTE = 8000  # leaves room for a card's lines
 _QUOTED = ">>> "  # quotes all that follows, where a > on each line would show inside code blocks
+_LONG_CODE = 1000  # few enough such blocks fit in a message to keep it under Slack's 50
 _NO_PREVIEWS = {"unfurl_links": False, "unfurl_media": False}
 
 
@@ -37,6 +40,12 @@ class Message:
         return {"text": self.text + footer, "mrkdwn": False, **(self.options or {})}
 
 
+def thread_of(message: Json) -> str:
+    """The thread that a message is a reply in. Slack gives a thread's first message a `thread_ts` too."""
+    thread: str = message.get("thread_ts", "")
+    return "" if thread == message.get("ts") else thread
+
+
 def count_parts(post: Post) -> int:
     return len(markdown_parts(post.text) if post.markdown else split(encode(post.text), _BLOCKS))
 
@@ -51,7 +60,8 @@ async def post_message(post: Post, part: int, names: Names) -> tuple[Message, bo
     else:
         texts = split(encode(post.text), _BLOCKS)
         text = await _defused(texts[part], post.pings, names) if "<" in texts[part] else texts[part]
-        message = Message(text, [_section(piece) for piece in split(text, _SECTION)])
+        # To preview an address in code that awaits approval, Slack would fetch it.
+        message = Message(text, _exact(text), options=_NO_PREVIEWS if post.buttons and "```" in text else None)
         more = part + 1 < len(texts)
     if not more:
         if post.footer:
@@ -123,6 +133,23 @@ def _inline(span: Span) -> Inline:
 
 def _typed(text: str) -> Message:
     return Message(escape(text), [rich_text([Paragraph(Shape.CODE, (Words(text),))], {})], options=_NO_PREVIEWS)
+
+
+def _exact(mrkdwn: str) -> list[Json]:
+    """A long code block goes as rich text, which has no limit of its own, so that no section's end breaks a line."""
+    if len(pieces := split(mrkdwn, _SECTION)) == 1:
+        return [_section(pieces[0])]
+    blocks, done = [], 0
+    for match in re.finditer(CODE, mrkdwn):
+        if match[0].startswith("```") and len(match[0]) >= _LONG_CODE and match[0][3:-3].strip():
+            code = Paragraph(Shape.CODE, (Words(unescape(match[0][3:-3].strip("\n"))),))
+            blocks += [*_sections(mrkdwn[done : match.start()]), rich_text([code], {})]
+            done = match.end()
+    return blocks + _sections(mrkdwn[done:])
+
+
+def _sections(mrkdwn: str) -> list[Json]:
+    return [_section(piece) for piece in split(mrkdwn, _SECTION) if piece.strip()]
 
 
 def _section(mrkdwn: str) -> Json:

@@ -12,6 +12,7 @@ from whenbot_slack.api import Api, Json
 from whenbot_slack.faults import Refusal
 from whenbot_slack.installation import Installation
 from whenbot_slack.markup import decode, escape, in_words
+from whenbot_slack.messages import thread_of
 from whenbot_slack.names import Names
 
 # History lists a thread only at its first message, so new replies are found by looking back for older ones.
@@ -121,8 +122,7 @@ class Reader:
         return "private-channel" if info.get("is_private") else str(info.get("name", channel))
 
     def _said(self, channel: str, message: Json, reading: _Reading, names: Mapping[str, str]) -> Said:
-        thread = message.get("thread_ts", "")
-        thread = "" if thread == message["ts"] else thread
+        thread = thread_of(message)
         opening = _readable(reading.messages.get(thread, {}), names).split() if thread else []
         user = message.get("user", "")
         return Said(

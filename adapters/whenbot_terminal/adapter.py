@@ -86,13 +86,15 @@ class TerminalAdapter:
     async def prepare_to_message(self, person: str) -> None:
         """The one person here cannot close their DMs."""
 
-    async def send(self, address: Address, post: Post, key: str, part: int) -> Receipt:
+    async def send(self, address: Address, post: Post, key: str, part: int, first: str = "") -> Receipt:
         now = datetime.now(UTC)
         self._screen.show_post("@you" if address.is_person else address.id, post, now.astimezone())
         self._shown[address.id].append((key, Said("Whenbot", now, post.text, link="")))
         return Receipt(key, link="")
 
-    async def find(self, address: Address, post: Post, key: str, part: int, since: datetime) -> Receipt | None:
+    async def find(
+        self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
+    ) -> Receipt | None:
         if any(shown == key for shown, _ in self._shown[address.id]):
             return Receipt(key, link="")
         if since < self._started:

@@ -31,8 +31,11 @@ async def everything_works(stage, permissions):
                 await adapter.send(Address(place), post, key, 0)
                 await adapter.find(Address(place), post, key, 0, now())
             await adapter.read(await adapter.channel("", stage.ids["eng"]), now(), 10)
+            result, first = Post("word " * 500, markdown=True), stage.seen[0]
+            await adapter.send(Address(stage.ids["eng"]), result, KEY, 1, first.id)
+            continued = stage.seen[-1].thread == first.id
             answer = await stage.mention("member", "list")
-            return answer.where == "eng" and stage.seen[0].pinged == {"here"}
+            return answer.where == "eng" and first.pinged == {"here"} and continued
     return False
 
 
@@ -64,6 +67,12 @@ async def test_every_request_is_valid_by_discords_spec(stage, script, adapter, e
     pings = (stage.tag("other"), stage.tag("team"), "@here")
     await adapter.send(Address(eng.id), Post(" ".join(pings), footer="f", pings=pings), KEY, 0)
     await adapter.send(Address(stage.ids["member"], is_person=True), Post("x" * 2000), "e" * 21, 0)
+    result = Post("word " * 500, markdown=True, reply_to=stage.seen[0].id)
+    await adapter.send(
+        Address(eng.id), result, "d" * 21, 1, (await adapter.send(Address(eng.id), result, "d" * 21, 0)).id
+    )
+    for size in (3000, 5000):
+        await adapter.send(Address(eng.id), Post(f"```{'x' * size}```", buttons=CARD.buttons), f"{size:021}", 0)
     await adapter.send(Address(eng.id), Post("# a", markdown=True, buttons=CARD.buttons), "f" * 21, 0)
     await adapter.prepare_to_message(stage.ids["member"])
     await adapter.access(eng, stage.ids["member"])

@@ -194,3 +194,14 @@ async def test_closed_dms_are_found_without_showing_anything(stage, adapter):
 
 async def test_a_post_before_the_connection_is_to_be_retried(stage, to):
     assert (await refusal(adapter_for(stage).send(to, Post("hi"), KEY, 0))).fault is Fault.RETRY
+
+
+@pytest.mark.parametrize(("size", "lacking"), [(300, May.EMBED), (900, May.ATTACH)])
+async def test_a_question_that_cannot_be_one_message_is_split_with_no_code_lost(stage, adapter, to, size, lacking):
+    stage.world.overwrite(to.id, stage.ids["whenbot"], deny=lacking)
+    code, since = "some code " * size + "ends", now()
+    post = Post(f"May I?\n```\n{code}\n```", buttons=(Button("Approve", "yes:1"),))
+    receipts = await send_all(adapter, to, post)
+    assert "".join(seen.body.split("```")[1].strip("\n") for seen in stage.seen) == code
+    assert [bool(seen.buttons) for seen in stage.seen] == [False] * (len(receipts) - 1) + [True]
+    assert await adapter.find(to, post, KEY, 0, since) == receipts[0]

@@ -73,7 +73,7 @@ async def test_the_longest_cards_and_posts_are_valid_block_kit(stage, bot):
     await stage.command("member", "show")
     await stage.until(lambda: len(stage.seen) == 2)
     markdown = "# a\n- b\n  1. **c** :tada:\n\n> [d](https://a.example/)\n\n|e|\n|-|\n|f|\n\n---\n" + "🎉" * 9000
-    for text in ("&" * 4000, "🎉" * 4000, markdown):
+    for text in ("&" * 4000, "🎉" * 4000, f"a```{'b' * 4000}```c", markdown):
         await bot.send(text, markdown=text is markdown, footer="f" * FOOTER_LIMIT, buttons=buttons)
 
     schema = json.loads((SPECS / "block-kit.structure.schema.json").read_text())

@@ -173,3 +173,21 @@ async def test_not_being_allowed_to_look_is_not_the_same_as_not_finding(stage, b
     with pytest.raises(PlatformError) as raised:
         await bot.adapter.find(Address(stage.ids["eng"]), Post("hello"), KEY, 0, datetime.now(UTC))
     assert raised.value.fault is Fault.TARGET
+
+
+@pytest.mark.parametrize("trouble", ["no threads", "first deleted"])
+async def test_a_result_that_cannot_have_a_thread_continues_in_the_channel_and_is_found(stage, bot, trouble):
+    address, post, since = Address(stage.ids["eng"]), Post("word " * 1000, markdown=True), datetime.now(UTC)
+    first = await bot.adapter.send(address, post, KEY, 0)
+    if trouble == "no threads":
+        stage.slack.channel("eng").flags["is_non_threadable"] = True
+    else:
+        stage.slack.channel("eng").messages.clear()
+    receipt = await bot.adapter.send(address, post, KEY, 1, first.id)
+    assert ([seen.thread for seen in stage.seen], "thread_ts" in receipt.link) == (["", ""], False)
+    assert await bot.adapter.find(address, post, KEY, 1, since, first.id) == receipt
+
+
+async def test_an_address_in_a_questions_code_is_not_previewed(stage, bot):
+    (seen,) = await bot.send("May I?\n```\nhttps://a.example/?secret\n```", buttons=(Button("Approve", "yes:1"),))
+    assert (stage.payload(seen)["unfurl_links"], stage.payload(seen)["unfurl_media"]) == (False, False)

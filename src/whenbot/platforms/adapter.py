@@ -46,14 +46,17 @@ class Adapter(Protocol):
     async def prepare_to_message(self, person: str) -> None:
         """Shows the person nothing. Where their DMs are closed, the error (TARGET) says how to open them."""
 
-    async def send(self, address: Address, post: Post, key: str, part: int) -> Receipt:
+    async def send(self, address: Address, post: Post, key: str, part: int, first: str = "") -> Receipt:
         """Send one part of a post, from 0, marked with `key` (21 hex digits), and never twice within one call.
 
-        How a post is cut into parts depends on its text alone.
+        How a post is cut into parts never depends on its footer. `first` is the id in part 0's receipt: given that, the
+        later parts of a Markdown post in a channel go in a thread under it, or in the channel if that is refused.
         """
 
-    async def find(self, address: Address, post: Post, key: str, part: int, since: datetime) -> Receipt | None:
-        """Look for a part that may have been sent after `since`. The error is TARGET if the bot may not look."""
+    async def find(
+        self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
+    ) -> Receipt | None:
+        """Look wherever a part may have been sent after `since`. The error is TARGET if the bot may not look."""
 
     async def read(self, channel: Channel, since: datetime, limit: int) -> Transcript:
         """At most `limit` messages written after `since`, with the threads that all its readers can see."""

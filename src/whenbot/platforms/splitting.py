@@ -15,10 +15,11 @@ def split_text(text: str, limit: int) -> list[str]:
     parts = []
     while units(text) > limit:
         end, resume = _cut(text, limit - len(_CLOSE))
-        part, text = text[:end], text[resume:]
+        part, gap, text = text[:end], text[end:resume], text[resume:]
         fences = _FENCE.findall(part)
         if len(fences) % 2:
-            part, text = part + _CLOSE, f"{fences[-1]}\n{text}"
+            # The cut can stand for a line break, but a space in code is part of the code.
+            part, text = part + gap.strip("\n") + _CLOSE, f"{fences[-1]}\n{text}"
         parts.append(part)
     # Platforms refuse a message of white space alone.
     return [part for part in [*parts, text] if part.strip()] or [text]

@@ -14,13 +14,13 @@ def check(body):
     buttons = [button for row in rows for button in row["components"]]
     allowed = body.get("allowed_mentions") or {}
     sizes = [
-        ("content", _length(body.get("content")), 2000),
+        ("content", length(body.get("content")), 2000),
         ("nonce", len(str(body.get("nonce", ""))), 25),
         ("embeds", len(embeds), 10),
-        ("embeds' text", sum(_length(text) for embed in embeds for text in _in_embed(embed)), 6000),
-        *(("title", _length(embed.get("title")), 256) for embed in embeds),
-        *(("description", _length(embed.get("description")), 4096) for embed in embeds),
-        *(("footer", _length(embed.get("footer", {}).get("text")), 2048) for embed in embeds),
+        ("embeds' text", sum(length(text) for embed in embeds for text in _in_embed(embed)), 6000),
+        *(("title", length(embed.get("title")), 256) for embed in embeds),
+        *(("description", length(embed.get("description")), 4096) for embed in embeds),
+        *(("footer", length(embed.get("footer", {}).get("text")), 2048) for embed in embeds),
         ("empty embeds", sum(not "".join(_in_embed(embed)).strip() for embed in embeds), 0),
         ("rows", len(rows), 5),
         *(("row", len(row["components"]), 5) for row in rows),
@@ -67,7 +67,7 @@ def read(message, from_outbox):
     """All the text that a person can read, and a post's own text."""
     content, hidden = message["content"], message["flags"] & SUPPRESS_EMBEDS
     body, small_print = content, ""
-    if not message["embeds"] and "\n-# " in content:
+    if not any("footer" in embed for embed in message["embeds"]) and "\n-# " in content:
         body, _, small_print = content.rpartition("\n-# ")
     # In an exact text a backslash is its author's own. A full-width at sign reads like any other.
     body = _unescape(body) if hidden else re.sub("＠(?=here|everyone)", "@", body)
@@ -89,5 +89,5 @@ def _unescape(text):
     return re.sub(rf"\\([^0-9A-Za-z\s])|{_CODE}", lambda match: match[1] or match[0], text)
 
 
-def _length(text):
+def length(text):
     return len((text or "").encode("utf-16-le", "surrogatepass")) // 2

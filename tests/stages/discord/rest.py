@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from tests.stages.discord import messages
+from tests.stages.discord.gateway import GUILDS
 from tests.stages.discord.messages import EPHEMERAL, LOADING
-from tests.stages.discord.world import CATEGORY, DM, FORUM, PUBLIC_THREAD, May, Refusal, now
+from tests.stages.discord.world import CATEGORY, DM, FORUM, PUBLIC_THREAD, TEXT, May, Refusal, now
 
 _ORIGINAL = "/webhooks/{webhook_id}/{webhook_token}/messages/@original"
 _FAILURES = {
@@ -55,6 +56,7 @@ class Rest:
             ("GET", "/channels/{channel_id}/messages", self._history),
             ("POST", "/channels/{channel_id}/messages", self._create),
             ("PATCH", "/channels/{channel_id}/messages/{message_id}", self._edit),
+            ("POST", "/channels/{channel_id}/messages/{message_id}/threads", self._start_thread),
             ("GET", "/channels/{channel_id}/threads/archived/public", self._archived),
             ("GET", "/channels/{channel_id}/thread-members/{user_id}", self._thread_member),
             ("POST", "/interactions/{interaction_id}/{interaction_token}/callback", self._acknowledge),
@@ -193,6 +195,22 @@ class Rest:
             original = world.messages.get(str(reference["message_id"]))
             if original["channel_id"] != channel["id"] if original else reference.get("fail_if_not_exists", True):
                 raise Refusal(400, 50035, "Invalid Form Body: message_reference")
+
+    def _start_thread(self, channel_id, message_id, body, **_):
+        world, channel = self._world, self._channel(channel_id)
+        if channel["type"] != TEXT:
+            raise Refusal(400, 50024, "Cannot execute action on this channel type")
+        if May.CREATE_PUBLIC_THREADS not in self._may(channel):
+            raise Refusal(403, 50013, "Missing Permissions")
+        if world.messages.get(message_id, {}).get("channel_id") != channel_id:
+            raise Refusal(404, 10008, "Unknown Message")
+        if message_id in world.channels:
+            raise Refusal(400, 160004, "A thread has already been created for this message")
+        if not 1 <= messages.length(body["name"].strip()) <= 100:
+            raise Refusal(400, 50035, "Invalid Form Body")
+        thread = world.channels[world.add_thread(channel_id, body["name"], id=message_id)]
+        self._stage.gateway.dispatch("THREAD_CREATE", thread, GUILDS)
+        return thread
 
     def _edit(self, channel_id, message_id, body, **_):
         self._channel(channel_id)

@@ -180,7 +180,7 @@ class DiscordStage(Stage):
         if channel.startswith("@"):
             return self.world.dm(self.ids[channel[1:]])
         is_new = thread and thread not in self.world.channels
-        place = self.world.channel(thread or self.ids[channel])
+        place = self.world.channel(thread or self.ids[channel], by_person=True)
         if is_new:
             self.gateway.dispatch("THREAD_CREATE", place, GUILDS)
         return place

@@ -24,6 +24,7 @@ class May(IntFlag):
     READ_HISTORY = 1 << 16
     MENTION_EVERYONE = 1 << 17
     MANAGE_THREADS = 1 << 34
+    CREATE_PUBLIC_THREADS = 1 << 35
     SEND_IN_THREADS = 1 << 38
 
 
@@ -114,9 +115,13 @@ class World:
         channel = str(int(person) + 1000)
         return self.channels.setdefault(channel, {"id": channel, "type": DM, "recipients": [self.users[person]]})
 
-    def channel(self, id):
-        """A thread under a message has the message's id, and here begins when that id is first used."""
-        if id not in self.channels and (starter := self.messages.get(id)):
+    def channel(self, id, by_person=False):
+        """A thread under a message has the message's id, and here begins when that id is first used.
+
+        Under a message of the bot's, only a person begins one so: the bot has to ask.
+        """
+        starter = None if id in self.channels else self.messages.get(id)
+        if starter and (by_person or starter["author"]["id"] != self.bot):
             self.add_thread(starter["channel_id"], starter["content"][:40] or "thread", id=id)
         channel = self.channels.get(id)
         if channel is None or channel.get("parent_id", id) not in self.channels:

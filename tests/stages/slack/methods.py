@@ -124,6 +124,8 @@ class Methods:
             raise Refused("restricted_action_read_only_channel")
         if conversation.kind == "im" and self._workspace.users[conversation.members[0]]["deleted"]:
             raise Refused("user_disabled")
+        if conversation.flags.get("is_non_threadable") and "thread_ts" in args:
+            raise Refused("restricted_action_non_threadable_channel")
         check_message(args)
         return conversation
 

@@ -197,7 +197,7 @@ class SlackStage(Stage):
             place = self._places[id(clicked)]
             place.payload = payload
             place.message.update(text=payload.get("text", ""), blocks=payload.get("blocks", []))
-            clicked.text, clicked.buttons = text.shown(payload), text.buttons(payload)
+            clicked.text, clicked.body, clicked.buttons = text.shown(payload), "", text.buttons(payload)
             clicked.pinged |= text.pinged(payload, self.slack)
             clicked.updates += 1
             self._answers.append(clicked)
