@@ -259,3 +259,60 @@ async def test_a_question_holds_its_code_intact_and_a_click_replaces_all_of_it(s
     assert await alone.adapter.find(address, post, key, 0, a_while_ago()) == receipt
     await stage.click("member", seen, "Approve")
     assert (stage.seen, seen.text, seen.buttons, seen.pinged, seen.thread) == ([seen], "Done", {}, set(), thread)
+
+
+async def test_a_groups_members_are_its_people_and_not_its_bots(stage, alone):
+    members = await alone.adapter.members(stage.workspace, stage.ids["team"])
+    assert members == [stage.ids["member"], stage.ids["other"]]
+
+
+@everywhere
+async def test_an_unknown_group_is_the_targets_fault(stage, alone):
+    with pytest.raises(PlatformError, match=r"group|role") as raised:
+        await alone.adapter.members(stage.workspace, "404")
+    assert raised.value.fault is Fault.TARGET
+
+
+async def test_a_group_is_never_listed_for_another_workspace(stage, alone):
+    with pytest.raises(PlatformError, match="pick it from the list"):
+        await alone.adapter.members("12345", stage.ids["team"])
+
+
+async def test_a_group_that_the_bot_may_not_list_is_refused_with_the_fix(stage, alone):
+    if stage.platform == "slack":
+        stage.methods.scopes.remove("usergroups:read")
+    else:
+        stage.members_intent = False
+    with pytest.raises(PlatformError, match=r"usergroups:read|Server Members Intent") as raised:
+        await alone.adapter.members(stage.workspace, stage.ids["team"])
+    assert raised.value.fault is Fault.TARGET
+
+
+@everywhere
+@pytest.mark.parametrize("markdown", [False, True])
+async def test_a_dm_is_read_with_the_bots_posts_and_without_its_cards_or_footers(stage, alone, markdown):
+    since, name = a_while_ago(), "you" if stage.platform == "terminal" else "member"
+    post = Post("How is R&D going?", markdown, footer="Scheduled by owner", buttons=(Button("Stop", "stop:1"),))
+    await alone.adapter.send(address_of(stage, "@member"), post, new_id(), 0)
+    await alone.adapter.send(address_of(stage, "eng"), Post("elsewhere"), new_id(), 0)
+    await stage.dm("member", "well")
+    whole, cut = [await alone.adapter.read_dm(stage.ids["member"], since, limit) for limit in (2, 1)]
+    assert [(said.author, said.text) for said in whole.messages] == [("Whenbot", post.text), (name, "well")]
+    assert (whole.cut_short, cut.cut_short, cut.messages) == (False, True, whole.messages[1:])
+
+
+async def test_a_dm_is_read_from_the_time_given_with_its_replies_and_nobody_elses(stage, alone):
+    stage.say("member", "@member", "old", at=a_while_ago() - timedelta(hours=1))
+    stage.say("other", "@other", "private")
+    stage.say("member", "@member", "new")
+    await alone.adapter.send(address_of(stage, "@member"), Post("And?"), new_id(), 0)
+    await stage.reply("member", await stage.post("@member"), "done")
+    transcript = await alone.adapter.read_dm(stage.ids["member"], a_while_ago(), 10)
+    assert [said.text for said in transcript.messages] == ["new", "And?", "done"]
+
+
+@everywhere
+async def test_an_unknown_person_has_no_dm_to_read(stage, alone):
+    with pytest.raises(PlatformError) as raised:
+        await alone.adapter.read_dm("404", a_while_ago(), 10)
+    assert raised.value.fault is Fault.TARGET

@@ -8,12 +8,12 @@ from whenbot.platforms.directory import Access, Channel, Person, Transcript
 from whenbot.platforms.events import Handler
 from whenbot.platforms.mentions import Mention
 from whenbot.platforms.posts import Address, Post, Receipt
-from whenbot_discord import directory, gateway, permissions, reading, sending
+from whenbot_discord import directory, gateway, permissions, reading, roles, sending
 from whenbot_discord.calls import Calls
 from whenbot_discord.client import Client
 
-# History comes 100 messages to a request, and each thread takes a request of its own.
-HISTORY_DEADLINE = 60.0
+# History comes 100 messages to a request, and each thread takes a request of its own. Members come 1,000.
+PAGING_DEADLINE = 60.0
 
 
 class DiscordAdapter:
@@ -33,6 +33,10 @@ class DiscordAdapter:
     async def person(self, workspace: str, person: str) -> Person | None:
         async with self._calls.guarded():
             return await directory.find_person(self.client, workspace, person)
+
+    async def members(self, workspace: str, group: str) -> list[str]:
+        async with self._calls.guarded(PAGING_DEADLINE):
+            return await roles.members(self.client, workspace, group)
 
     async def channel(self, workspace: str, reference: str) -> Channel | None:
         async with self._calls.guarded():
@@ -63,9 +67,14 @@ class DiscordAdapter:
     async def find(
         self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
     ) -> Receipt | None:
-        async with self._calls.guarded(HISTORY_DEADLINE, for_outbox=True):
+        async with self._calls.guarded(PAGING_DEADLINE, for_outbox=True):
             return await sending.find(self.client, address, post, key, part, since, first)
 
     async def read(self, channel: Channel, since: datetime, limit: int) -> Transcript:
-        async with self._calls.guarded(HISTORY_DEADLINE):
+        async with self._calls.guarded(PAGING_DEADLINE):
             return await reading.read(self.client, channel, since, limit)
+
+    async def read_dm(self, person: str, since: datetime, limit: int) -> Transcript:
+        async with self._calls.guarded(PAGING_DEADLINE):
+            dm = await sending.destination(self.client, Address(person, is_person=True))
+            return await reading.read_dm(self.client, dm, since, limit)

@@ -33,7 +33,7 @@ async def find_person(client: discord.Client, workspace: str, person: str) -> Pe
         except discord.NotFound as error:
             if error.code != faults.UNKNOWN_USER:
                 raise
-    elif guild := _guild(client, workspace):
+    elif guild := find_guild(client, workspace):
         user = await fetch_member(guild, number)
     return Person(person, user.display_name, role_of(user), is_bot=user.bot) if user else None
 
@@ -56,7 +56,7 @@ async def fetch_member(guild: discord.Guild, person: int) -> discord.Member | No
 
 async def find_channel(client: discord.Client, workspace: str, reference: str) -> Channel | None:
     if reference.startswith("#"):
-        guild = _guild(client, workspace)
+        guild = find_guild(client, workspace)
         named = _named(guild, reference[1:]) if guild else None
         reference = str(named.id) if named else ""
     elif link := _LINK.fullmatch(reference):
@@ -90,7 +90,7 @@ async def require_place(client: discord.Client, channel: str) -> Place:
     raise PlatformError(Fault.TARGET, faults.NO_CHANNEL)
 
 
-def _guild(client: discord.Client, workspace: str) -> discord.Guild | None:
+def find_guild(client: discord.Client, workspace: str) -> discord.Guild | None:
     if guild := client.get_guild(snowflake(workspace) or 0):
         _require_available(guild)
     return guild

@@ -13,6 +13,7 @@ UNKNOWN_MEMBER = 10007
 UNKNOWN_MESSAGE = 10008
 UNKNOWN_USER = 10013
 ALREADY_ACKNOWLEDGED = 40060
+MISSING_ACCESS = 50001
 EMPTY_MESSAGE = 50006
 MISSING_PERMISSIONS = 50013
 INVALID_FORM = 50035
@@ -34,7 +35,7 @@ _TARGET = {
     10004: "I am no longer in that server. Invite me again.",
     UNKNOWN_USER: NO_PERSON,
     40058: FORUM,
-    50001: NO_CHANNEL,
+    MISSING_ACCESS: NO_CHANNEL,
     50007: "Discord will not let me send that DM. To allow it, the recipient opens the server's menu, chooses "
     "Privacy Settings and switches on Direct Messages, and unblocks me if I am blocked.",
     50008: NO_MESSAGES,

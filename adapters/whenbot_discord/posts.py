@@ -20,6 +20,7 @@ _MARK_LENGTH = 8
 # A footer's character is two units at most, whether it is escaped or an emoji.
 _PART_LIMIT = CONTENT_LIMIT - len("\n-#  · ") - 2 * FOOTER_LIMIT - _MARK_LENGTH
 _PINGS_LIMIT = 100  # ids in each list of `allowed_mentions`
+_SMALL_PRINT = re.compile(rf"\n-# (?:.* · )?[0-9a-f]{{{_MARK_LENGTH}}}\Z")
 _FENCES = re.compile(r"\A```(?:[\w+#-]{0,20}\n)?|\n?```\Z")
 _BROADCAST = re.compile(rf"{CODE}|@(?P<whom>here|everyone)")
 
@@ -44,6 +45,10 @@ def forms(post: Post, key: str, number: int) -> list[Part]:
     part = _part(post, texts[number], f"{key}:{number}", more=number + 1 < len(texts))
     is_long_question = number == 0 and part.more and post.buttons and not post.markdown
     return [whole, part] if is_long_question and (whole := _in_one_message(post, key)) else [part]
+
+
+def without_small_print(content: str) -> str:
+    return _SMALL_PRINT.sub("", content)
 
 
 def _part(post: Post, text: str, name: str, more: bool) -> Part:

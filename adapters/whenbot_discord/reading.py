@@ -1,17 +1,18 @@
-"""Reads a channel and its public threads, for a prompt."""
+"""Reads a channel and its public threads, or a DM, for a prompt."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 import discord
 
-from whenbot.platforms.directory import Channel, Said, Transcript
+from whenbot.platforms.directory import BOT_NAME, Channel, Said, Transcript
 from whenbot.platforms.mentions import Mention, Mentioned, pieces
 from whenbot.platforms.posts import Fault, PlatformError
-from whenbot_discord import directory, permissions
+from whenbot_discord import directory, permissions, posts
 from whenbot_discord.directory import Place
 
 THREAD_LIMIT = 50  # each takes a request of its own
+_MOST_SKIPPED = 500  # cards and notes passed over in a DM
 
 _NO_INTENT = (
     "Discord hides what people write from me. Whoever runs this bot can allow it: at "
@@ -56,6 +57,21 @@ async def read(client: discord.Client, channel: Channel, since: datetime, limit:
     return Transcript(tuple(said for _, said in reversed(newest)), cut_short or len(found) > limit)
 
 
+async def read_dm(client: discord.Client, dm: discord.abc.Messageable, since: datetime, limit: int) -> Transcript:
+    found: list[Said] = []
+    skipped = 0
+    async for message in dm.history(limit=None, after=since, oldest_first=False):
+        own = message.author == client.user
+        if not message.is_system() and (text := _own_text(message) if own else _text(message)):
+            author = BOT_NAME if own else message.author.display_name
+            found.append(Said(author, message.created_at, text, message.jump_url))
+        else:
+            skipped += 1
+        if len(found) > limit or skipped > _MOST_SKIPPED:
+            return Transcript(tuple(reversed(found[:limit])), cut_short=True)
+    return Transcript(tuple(reversed(found)), cut_short=False)
+
+
 async def _threads(channel: discord.TextChannel | discord.ForumChannel, since: datetime) -> list[discord.Thread]:
     """The public ones that were written in after `since`, the latest first."""
 
@@ -78,7 +94,23 @@ def _text(message: discord.Message) -> str:
     written: list[discord.Message | discord.MessageSnapshot] = [message, *message.message_snapshots]
     for each in written:
         texts += [each.content, *_in_embeds(each.embeds), *_in_components(each.components)]
-        texts += [f"[file: {attachment.filename}]" for attachment in each.attachments]
+        texts += _files(each)
+    return _readable(texts, message)
+
+
+def _own_text(message: discord.Message) -> str:
+    """Empty for a card, which is all embeds."""
+    if not message.content:
+        return ""
+    code = [embed.description for embed in message.embeds if embed.type == "rich"]
+    return _readable([posts.without_small_print(message.content), *code, *_files(message)], message)
+
+
+def _files(message: discord.Message | discord.MessageSnapshot) -> list[str]:
+    return [f"[file: {attachment.filename}]" for attachment in message.attachments]
+
+
+def _readable(texts: list[str | None], message: discord.Message) -> str:
     text = "\n".join(filter(None, texts))
     return "".join(_name(piece, message) if isinstance(piece, Mention) else piece for piece in pieces(text))
 

@@ -62,6 +62,9 @@ class SlackAdapter:
     async def person(self, workspace: str, person: str) -> Person | None:
         return await self._directory.person(workspace, person)
 
+    async def members(self, workspace: str, group: str) -> list[str]:
+        return await self._directory.members(workspace, group)
+
     async def channel(self, workspace: str, reference: str) -> Channel | None:
         return await self._directory.channel(workspace, reference)
 
@@ -87,6 +90,10 @@ class SlackAdapter:
 
     async def read(self, channel: Channel, since: datetime, limit: int) -> Transcript:
         return await self._reader.read(channel, since, limit)
+
+    async def read_dm(self, person: str, since: datetime, limit: int) -> Transcript:
+        dm = Channel(await self._sender.dm(person), self._installation.workspace, "", private=True, dm_with=person)
+        return await self._reader.read(dm, since, limit, own_posts=True)
 
     async def _sign_in(self) -> None:
         backoff = Backoff()

@@ -41,6 +41,18 @@ class Directory:
         role = Role.OUTSIDER if is_bot else self._role(user)
         return Person(person, name, role, is_bot, user.get("tz") or None, self._installation.workspace)
 
+    async def members(self, workspace: str, group: str) -> list[str]:
+        if self._is_another(workspace):
+            raise refusal("no_such_subteam")
+        try:
+            people = (await self._api.look_up("usergroups.users.list", usergroup=group))["users"]
+        except Refusal as error:
+            # The scope is optional, so its lack must not pass for a broken installation.
+            if error.code == "missing_scope":
+                raise PlatformError(Fault.TARGET, str(error)) from None
+            raise refusal("no_such_subteam") if error.fault is Fault.PAYLOAD else error from None
+        return [person for person in people if person not in (self._installation.user, "USLACKBOT")]
+
     async def channel(self, workspace: str, reference: str) -> Channel | None:
         if self._is_another(workspace):
             return None

@@ -41,6 +41,8 @@ _TARGET = {
     "user_not_found": "I can't find that person in this workspace.",
     "user_disabled": "That person's account is deactivated.",
     "user_not_visible": "Slack doesn't let me send that person a DM. Ask an admin to give them access to this app.",
+    "no_such_subteam": "I can't find that user group. If it is still enabled, type @ and pick it from the list.",
+    "plan_upgrade_required": "This workspace's Slack plan has no user groups. Name the people one by one.",
     "cannot_dm_bot": "I can't send a DM to a bot.",
 }
 

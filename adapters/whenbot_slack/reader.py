@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from whenbot.platforms.directory import Channel, Said, Transcript
+from whenbot.platforms.directory import BOT_NAME, Channel, Said, Transcript
 from whenbot.platforms.mentions import Mentioned, mentions_in, pieces
 from whenbot_slack.api import Api, Json
 from whenbot_slack.faults import Refusal
@@ -14,6 +14,7 @@ from whenbot_slack.installation import Installation
 from whenbot_slack.markup import decode, escape, in_words
 from whenbot_slack.messages import thread_of
 from whenbot_slack.names import Names
+from whenbot_slack.sender import EVENT_TYPE
 
 # History lists a thread only at its first message, so new replies are found by looking back for older ones.
 LOOK_BACK = timedelta(days=30)
@@ -29,8 +30,13 @@ _TEXT_FIELDS = ("pretext", "title", "text", "value", "fields", "elements", "bloc
 @dataclass
 class _Reading:
     after: float
+    own_posts: bool
     messages: dict[str, Json] = field(default_factory=dict)  # by ts; a reply sent to the channel too comes twice
     cut_short: bool = False
+
+    @property
+    def options(self) -> dict[str, str]:
+        return {"include_all_metadata": "true"} if self.own_posts else {}
 
     def is_new(self, ts: str) -> bool:
         return float(ts) > self.after
@@ -42,8 +48,9 @@ class Reader:
         self._installation = installation
         self._names = names
 
-    async def read(self, channel: Channel, since: datetime, limit: int) -> Transcript:
-        reading = _Reading(since.timestamp())
+    async def read(self, channel: Channel, since: datetime, limit: int, own_posts: bool = False) -> Transcript:
+        """The bot's own posts are usually left out, or each summary would sum up the one before."""
+        reading = _Reading(since.timestamp(), own_posts)
         try:
             threads = [channel.thread] if channel.thread else await self._history(channel.id, reading, limit)
             reading.cut_short |= len(threads) > MOST_THREADS
@@ -64,14 +71,16 @@ class Reader:
     async def _history(self, channel: str, reading: _Reading, limit: int) -> list[str]:
         """Reads the top level, and gives the threads that have new replies, the liveliest first."""
         oldest = f"{max(reading.after - LOOK_BACK.total_seconds(), 0):.6f}"
-        pages = self._api.pages("conversations.history", "messages", channel=channel, oldest=oldest)
+        pages = self._api.pages("conversations.history", "messages", channel=channel, oldest=oldest, **reading.options)
         await self._gather(pages, reading, enough=limit + 1)
         lively = [message for message in reading.messages.values() if reading.is_new(message.get("latest_reply", "0"))]
         return [message["ts"] for message in sorted(lively, key=lambda m: float(m["latest_reply"]), reverse=True)]
 
     async def _thread(self, channel: str, thread: str, reading: _Reading) -> None:
         oldest = f"{max(reading.after, 0):.6f}"
-        pages = self._api.pages("conversations.replies", "messages", channel=channel, ts=thread, oldest=oldest)
+        pages = self._api.pages(
+            "conversations.replies", "messages", channel=channel, ts=thread, oldest=oldest, **reading.options
+        )
         try:
             await self._gather(pages, reading)
         except Refusal as error:
@@ -84,20 +93,20 @@ class Reader:
     ) -> None:
         count = 0
         async for messages, more in pages:
-            reading.messages.update((message["ts"], message) for message in messages)
+            for message in messages:
+                reading.messages[message["ts"]] = _as_own(message) if self._installation.wrote(message) else message
             count += 1
             if more and (count == MOST_PAGES or (enough and len(self._new(reading)) >= enough)):
                 reading.cut_short = True
                 return
 
     def _new(self, reading: _Reading) -> list[Json]:
-        """Without the bot's own posts, or each summary would sum up the one before."""
         return [
             message
             for ts, message in reading.messages.items()
             if reading.is_new(ts)
             and message.get("subtype") not in _HOUSEKEEPING
-            and not self._installation.wrote(message)
+            and (not self._installation.wrote(message) or (reading.own_posts and _is_post(message)))
         ]
 
     async def _names_in(self, messages: list[Json]) -> Mapping[str, str]:
@@ -132,6 +141,17 @@ class Reader:
             link=self._installation.link(channel, message["ts"], thread),
             thread=" ".join(opening[:8])[:80] or ("a thread" if thread else ""),
         )
+
+
+def _is_post(message: Json) -> bool:
+    """A card has no metadata."""
+    return bool(message.get("metadata", {}).get("event_type") == EVENT_TYPE)
+
+
+def _as_own(message: Json) -> Json:
+    """A message of the bot's with its words once, whole, and without the footer. Its `text` may have been cut."""
+    blocks = [block for block in message.get("blocks", []) if block.get("type") != "context"]
+    return {**message, "username": BOT_NAME, "text": "\n".join(_texts(blocks)) or message.get("text", ""), "blocks": []}
 
 
 def _bot_name(message: Json) -> str:

@@ -17,7 +17,7 @@ from whenbot_slack.names import Names
 
 log = logging.getLogger(__name__)
 
-_EVENT_TYPE = "whenbot_delivery"  # with a dot in it, Slack would drop the metadata and still post
+EVENT_TYPE = "whenbot_delivery"  # with a dot in it, Slack would drop the metadata and still post
 _CLOCK_SKEW = 120  # seconds by which this machine's clock may be ahead of Slack's
 _NO_THREAD = {
     "cannot_reply_to_message",
@@ -132,4 +132,4 @@ def _continues_in_thread(address: Address, post: Post, part: int, first: str) ->
 
 
 def _mark(key: str, part: int) -> Json:
-    return {"event_type": _EVENT_TYPE, "event_payload": {"delivery": f"{key}-{part}"}}
+    return {"event_type": EVENT_TYPE, "event_payload": {"delivery": f"{key}-{part}"}}

@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 
 from whenbot.config.settings import TERMINAL, TERMINAL_USER
 from whenbot.platforms.cards import Card
-from whenbot.platforms.directory import Access, Channel, Person, Role, Said, Transcript
+from whenbot.platforms.directory import BOT_NAME, Access, Channel, Person, Role, Said, Transcript
 from whenbot.platforms.events import Click, Event, Handler, Typed, Via
 from whenbot.platforms.mentions import Mention
 from whenbot.platforms.posts import Address, Fault, PlatformError, Post, Receipt
 from whenbot_terminal.screen import Screen
 
-_REMEMBERED = 1_000  # posts in each channel
+_REMEMBERED = 1_000  # messages in each channel
 # People who have read the docs type the slash command, whatever its name, or mention the bot. `/clear` is a request.
 _ADDRESS = re.compile(r"^(/(?!clear(?!\S))\S+|@whenbot\b)\s*", re.IGNORECASE)
 
@@ -44,13 +44,15 @@ class TerminalAdapter:
     def _event(self, text: str) -> Event | None:
         id, me = uuid.uuid4().hex, TERMINAL_USER
         if not re.fullmatch("[0-9]{1,6}", text):
+            text = _ADDRESS.sub("", text)
+            self._shown[me].append((id, Said(self._person.name, datetime.now(UTC), text, link="")))
             return Typed(
                 id=id,
                 platform=TERMINAL,
                 workspace=TERMINAL,
                 person=me,
                 channel=me,
-                text=_ADDRESS.sub("", text),
+                text=text,
                 via=Via.DM,
                 message=id,
                 answer_at=Address(me, is_person=True),
@@ -67,6 +69,9 @@ class TerminalAdapter:
 
     async def person(self, workspace: str, person: str) -> Person | None:
         return self._person if person == TERMINAL_USER else None
+
+    async def members(self, workspace: str, group: str) -> list[str]:
+        raise PlatformError(Fault.TARGET, "The terminal has no groups. Use one on Slack or Discord.")
 
     async def channel(self, workspace: str, reference: str) -> Channel | None:
         if reference == TERMINAL_USER:
@@ -89,7 +94,7 @@ class TerminalAdapter:
     async def send(self, address: Address, post: Post, key: str, part: int, first: str = "") -> Receipt:
         now = datetime.now(UTC)
         self._screen.show_post("@you" if address.is_person else address.id, post, now.astimezone())
-        self._shown[address.id].append((key, Said("Whenbot", now, post.text, link="")))
+        self._shown[address.id].append((key, Said(BOT_NAME, now, post.text, link="")))
         return Receipt(key, link="")
 
     async def find(
@@ -102,5 +107,13 @@ class TerminalAdapter:
         return None
 
     async def read(self, channel: Channel, since: datetime, limit: int) -> Transcript:
-        messages = [said for _, said in self._shown[channel.id] if said.at > since]
+        return self._transcript(channel.id, since, limit)
+
+    async def read_dm(self, person: str, since: datetime, limit: int) -> Transcript:
+        if person != TERMINAL_USER:
+            raise PlatformError(Fault.TARGET, "Nobody but you is in this terminal.")
+        return self._transcript(person, since, limit)
+
+    def _transcript(self, place: str, since: datetime, limit: int) -> Transcript:
+        messages = [said for _, said in self._shown[place] if said.at > since]
         return Transcript(tuple(messages[-limit:]), cut_short=len(messages) > limit)

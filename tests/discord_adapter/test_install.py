@@ -77,6 +77,8 @@ async def test_every_request_is_valid_by_discords_spec(stage, script, adapter, e
     await adapter.prepare_to_message(stage.ids["member"])
     await adapter.access(eng, stage.ids["member"])
     await adapter.read(eng, now(), 10)
+    await adapter.read_dm(stage.ids["member"], now(), 10)
+    await adapter.members(stage.workspace, stage.ids["team"])
     replaced = await stage.click("member", stage.seen[-1], "Pause")
     await stage.until(lambda: replaced.text)
     await stage.mention("member", "list")

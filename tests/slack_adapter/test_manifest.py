@@ -8,6 +8,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from tests.slack_adapter.bot import Bot
 from tests.stages.slack.workspace import MANIFEST
 from whenbot.config.settings import Settings
 from whenbot.platforms.cards import Button, Card, Code, Link, Moment, Strong
@@ -24,7 +25,13 @@ needs_specs = pytest.mark.skipif(not SPECS.is_dir(), reason="Slack's schemas are
 def test_the_start_up_check_and_the_docs_name_the_manifests_scopes():
     table = (ROOT / "docs" / "slack.md").read_text().partition("## Scopes")[2].partition("\n## ")[0]
     documented = {scope for row in re.findall(r"^\|([^|]+)\|", table, re.M) for scope in re.findall("`(.+?)`", row)}
-    assert GRANTED == SCOPES == documented
+    assert GRANTED == SCOPES | {"usergroups:read"} == documented
+
+
+async def test_the_bot_starts_without_the_scope_for_user_groups(stage):
+    stage.methods.scopes.remove("usergroups:read")
+    async with Bot(stage):
+        assert (await stage.dm("member", "list")).text == "Done"
 
 
 def test_the_manifest_has_the_default_command_and_lets_people_type_in_the_dm():
@@ -39,6 +46,7 @@ async def test_every_scope_is_needed(stage, bot):
     stage.slack.add_channel("huddle", ["member", "other", "whenbot"])
     stage.slack.channel("huddle").kind = "mpim"
     await bot.adapter.prepare_to_message(stage.ids["member"])
+    await bot.adapter.members(stage.workspace, stage.ids["team"])
     for name in ("lobby", "secret", "huddle", "@member"):
         channel = await bot.adapter.channel("", stage.slack.channel(name).id)
         await bot.adapter.access(channel, stage.ids["member"])

@@ -39,6 +39,7 @@ class Stage:
     is_connected: bool  # the bot can receive events
     env: dict[str, str]  # the settings that point the bot at this stage, WHENBOT_OWNERS included
     ids: dict[str, str]  # of each person and channel by name, and of `team`, a group or role that members may ping
+    group = ("member", "other")  # the people in `team`; on Discord `robot` has the role too
 
     def __init__(self):
         self.seen: list[Seen] = []

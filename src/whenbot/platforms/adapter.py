@@ -28,6 +28,12 @@ class Adapter(Protocol):
     async def person(self, workspace: str, person: str) -> Person | None:
         """None if they have left or never were there. An empty workspace means wherever they can be found."""
 
+    async def members(self, workspace: str, group: str) -> list[str]:
+        """The ids of the people in a user group or role, less those known to be bots.
+
+        Where the group is unknown, or the bot may not list it, the error (TARGET) names the fix.
+        """
+
     async def channel(self, workspace: str, reference: str) -> Channel | None:
         """Find a channel by id, `#name` or a link to a thread; None if the bot can see none in that workspace.
 
@@ -60,3 +66,6 @@ class Adapter(Protocol):
 
     async def read(self, channel: Channel, since: datetime, limit: int) -> Transcript:
         """At most `limit` messages written after `since`, with the threads that all its readers can see."""
+
+    async def read_dm(self, person: str, since: datetime, limit: int) -> Transcript:
+        """Like `read`, of the bot's DM with a person. The bot's posts are in it, by `BOT_NAME`; its cards are not."""

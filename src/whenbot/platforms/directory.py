@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
 
+BOT_NAME = "Whenbot"  # the author of the bot's own posts in a transcript
+
 
 class Role(IntEnum):
     OUTSIDER = 0  # any bot; someone from another organisation

@@ -50,6 +50,7 @@ class Rest:
             ("GET", "/oauth2/applications/@me", self._application),
             ("GET", "/gateway/bot", self._gateway),
             ("PUT", "/applications/{application_id}/commands", self._register),
+            ("GET", "/guilds/{guild_id}/members", self._members),
             ("GET", "/guilds/{guild_id}/members/{user_id}", self._member),
             ("GET", "/guilds/{guild_id}/threads/active", lambda **_: _listing(self._world.threads(archived=False))),
             ("GET", "/channels/{channel_id}", self._channel),
@@ -111,7 +112,7 @@ class Rest:
             "bot_public": False,
             "bot_require_code_grant": False,
             "owner": self._user(self._world.ids["owner"]),
-            "flags": 1 << 19 if self._stage.content_intent else 0,
+            "flags": self._stage.content_intent << 19 | self._stage.members_intent << 15,
         }
 
     def _gateway(self, **_):
@@ -124,6 +125,14 @@ class Rest:
                 raise Refusal(400, 50035, "Invalid Form Body")
         self.commands = [command | {"id": self._world.snowflake()} for command in body]
         return self.commands
+
+    def _members(self, query, **_):
+        if not self._stage.members_intent:
+            raise Refusal(403, 50001, "Missing Access")
+        if not 1 <= (limit := int(query.get("limit", 1))) <= 1000:
+            raise Refusal(400, 50035, "Invalid Form Body")
+        later = sorted((id for id in self._world.members if int(id) > int(query.get("after", 0))), key=int)
+        return [self._world.members[id] for id in later[:limit]]
 
     def _member(self, user_id, **_):
         return self._world.members.get(self._user(user_id)["id"]) or _refuse(404, 10007, "Unknown Member")

@@ -21,6 +21,7 @@ class DiscordStage(Stage):
     def __init__(self, content_intent=True):
         super().__init__()
         self.content_intent = content_intent
+        self.members_intent = True  # in the portal; the gateway refuses it all the same, so that it is never asked for
         self.world = World()
         self.workspace, self.ids = self.world.id, self.world.ids
         self.gateway, self.rest = Gateway(self), Rest(self)

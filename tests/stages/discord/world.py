@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from enum import IntFlag
 from pathlib import Path
 
+from tests.stages.stage import Stage
+
 INSTALL = json.loads((Path(__file__).parents[3] / "manifests" / "discord.json").read_text())
 PEOPLE = ("owner", "admin", "member", "other", "guest", "outsider", "closed", "robot", "whenbot")
 TEXT, DM, VOICE, CATEGORY, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 1, 2, 4, 11, 12, 15
@@ -58,7 +60,14 @@ class World:
         self._role("heralds", May.MENTION_EVERYONE)
         # The bot holds what the install settings ask for, so every test shows that they are enough.
         self._role("bot", int(INSTALL["install_params"]["permissions"]), name="whenbot", tags={"bot_id": self.bot})
-        roles = {"owner": "mods heralds", "admin": "mods admins heralds", "guest": "", "robot": "", "whenbot": "bot"}
+        roles = {
+            "owner": "mods heralds",
+            "admin": "mods admins heralds",
+            "guest": "",
+            "robot": "team",
+            "whenbot": "bot",
+        }
+        roles |= dict.fromkeys(Stage.group, "mods team")
         for name in PEOPLE:
             if name != "outsider":
                 self.members[ids[name]] = self.member(ids[name], [ids[r] for r in roles.get(name, "mods").split()])

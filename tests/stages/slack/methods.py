@@ -32,6 +32,13 @@ class Methods:
         users = [user for user in self._workspace.users.values() if user["team_id"] == TEAM]
         return self._page("members", users, args, self.history_page_size)
 
+    def usergroups_users_list(self, args):
+        self._need("usergroups:read")
+        if args.get("usergroup") not in self._workspace.groups:
+            raise Refused("no_such_subteam")
+        people = self._workspace.groups[args["usergroup"]]
+        return {"users": [person for person in people if not self._user(person)["deleted"]]}
+
     def conversations_info(self, args):
         return {"channel": self._info(self._conversation(args, "read"))}
 

@@ -5,6 +5,8 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tests.stages.stage import Stage
+
 MANIFEST = json.loads((Path(__file__).parents[3] / "manifests" / "slack.json").read_text())
 TEAM = "T0STAGE"
 BOT_ID = "B0WHENBOT"
@@ -44,6 +46,7 @@ class Workspace:
         for name in PEOPLE:
             self.add_person(name)
         self.bot = self.ids["whenbot"]
+        self.groups = {self.ids["team"]: [self.ids[name] for name in Stage.group]}
         self.user("admin")["is_admin"] = True
         self.user("guest")["is_restricted"] = True
         self.user("outsider")["team_id"] = "T0ELSEWHERE"
