@@ -120,7 +120,7 @@ def test_two_plausible_splits_get_a_question() -> None:
 @pytest.mark.parametrize(
     ("typed", "named"),
     [
-        ("remind #a and #b tomorrow to go", "#a and #b"),
+        ("remind #a tomorrow in #b to go", "#a and #b"),
         ("remind Bob tomorrow to go", "“Bob”"),
         ("remind me tomorrow", "not what"),
         ('remind me tomorrow " "', "not what"),

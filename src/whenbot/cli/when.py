@@ -63,7 +63,8 @@ def _show(reading: Rule | Request | Question, now: datetime) -> None:
         print(reading.prompt, *(f"  {choice.label}" for choice in reading.choices), sep="\n")
         return
     if isinstance(reading, Request):
-        print(f"{reading.kind or 'message or prompt'} to {reading.target or 'here'}: {reading.text}")
+        targets = ", ".join((reading.target or "here", *reading.also))
+        print(f"{reading.kind or 'message or prompt'} to {targets}: {reading.text}")
     rule = reading.rule if isinstance(reading, Request) else reading
     print(f"{rule.describe()} ({rule.zone_name})")
     for slot in rule.upcoming(now, SHOWN):
@@ -83,7 +84,8 @@ def _answer(line: bytes, request: bool, default_zone: Callable[[], tzinfo], now:
         return {"times": _times(reading, viewpoint.now)}
     if reading.kind is None:
         return {"choices": _KIND_CHOICES}
-    return {"times": _times(reading.rule, viewpoint.now), "message": reading.text, "target": reading.target or "here"}
+    answer = {"times": _times(reading.rule, viewpoint.now), "message": reading.text, "target": reading.target or "here"}
+    return {**answer, "also": list(reading.also)} if reading.also else {**answer}
 
 
 def _case(line: bytes) -> dict[str, str]:

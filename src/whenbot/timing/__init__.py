@@ -3,14 +3,16 @@
 from whenbot.timing.changes import Change, read_change
 from whenbot.timing.phrases import read_phrase
 from whenbot.timing.questions import Choice, Question, UnreadableTime, Viewpoint, ZoneNeeded
-from whenbot.timing.requests import Request, read_request
+from whenbot.timing.requests import Head, Request, read_head, read_request
 from whenbot.timing.rules import Rule
+from whenbot.timing.talk import is_talk, opens_with_verb
 from whenbot.timing.wording import format_instant
 from whenbot.timing.zones import find_zone, zone_name
 
 __all__ = [
     "Change",
     "Choice",
+    "Head",
     "Question",
     "Request",
     "Rule",
@@ -19,7 +21,10 @@ __all__ = [
     "ZoneNeeded",
     "find_zone",
     "format_instant",
+    "is_talk",
+    "opens_with_verb",
     "read_change",
+    "read_head",
     "read_phrase",
     "read_request",
     "zone_name",

@@ -33,6 +33,7 @@ class Change:
     target: str | None
     text: str | None
     instead: tuple[Choice, ...] = ()  # as in `Request`
+    also: tuple[str, ...] = ()  # the targets after the first
 
 
 def read_change(text: str, viewpoint: Viewpoint, current: Rule) -> Change | Question:
@@ -46,7 +47,8 @@ def read_change(text: str, viewpoint: Viewpoint, current: Rule) -> Change | Ques
         rule = _rule(frame.found, viewpoint, current) if frame.found else None
     except Ambiguous as ambiguous:
         return ambiguous.question
-    return Change(rule, frame.target, new_text, other_readings(frame.found, viewpoint, rule) if rule else ())
+    instead = other_readings(frame.found, viewpoint, rule) if rule else ()
+    return Change(rule, frame.target, new_text, instead, frame.targets[1:])
 
 
 def _text(frame: Frame, start: int) -> str | None:
@@ -58,10 +60,10 @@ def _text(frame: Frame, start: int) -> str | None:
         start = joiner.end()
     close = closing_quote(source, start)
     if close is not None and close < len(source) - 1:
-        after = Frame(source, wants_verb=False, target=frame.target, found=list(frame.found))
+        after = Frame(source, wants_verb=False, targets=frame.targets, found=list(frame.found))
         end = after.scan(close + 1)
         if not source[end:].strip(".! "):
-            frame.target, frame.found = after.target, after.found
+            frame.targets, frame.found = after.targets, after.found
             return source[start + 1 : close]
         if not joiner:
             raise not_understood(source[end:])

@@ -7,9 +7,9 @@ from whenbot.config.errors import BadInput
 from whenbot.timing.grammar.parts import Found
 from whenbot.timing.grammar.phrase import PHRASE_LIMIT, read_parts
 from whenbot.timing.grammar.tokens import Cursor
-from whenbot.timing.grammar.vocabulary import KNOWN
 from whenbot.timing.phrases import TOO_LONG
 from whenbot.timing.questions import UnreadableTime, shorten
+from whenbot.timing.targets import Named, named_at
 
 _GAP = re.compile(r"(?:[\s,]|[-–—](?=\s))*")
 _COURTESY = re.compile(r"(?:please|pls|plz|kindly|hey|(?:can|could|would|will) (?:you|u))\b(?![-'’])", re.IGNORECASE)
@@ -25,16 +25,14 @@ _VERB = re.compile(
     r"(?: (?:an?|this) message)?)(?=[\s:,\"“]|$)",
     re.IGNORECASE,
 )
-_NAME = r"[^\s,:;\"“”<>#@!?()]*[^\s,:;\"“”<>#@!?().]"
-_TARGET = re.compile(
-    r"(?:(?P<link>(?i:in|to|into|on|for))\s+)?"
-    r"(?:(?P<word>(?i:me|myself|us|(?:everyone\s+)?here|this\s+(?:thread|channel|chat)|the\s+channel))(?![\w'’-])"
-    r"|(?P<address><[#@]!?[^\s<>|&][^\s<>|]*(?:\|[^<>\n]*)?>"
-    rf"|(?:slack|discord|terminal):[#@]?{_NAME}|(?P<platform>[a-z]{{3,20}}):(?:[#@]{_NAME}|[A-Z]*[0-9][A-Z0-9/.]*(?!\S))"
-    rf"|[#@]{_NAME})"
-    r"|(?P<url><https://[^\s<>]+>|https://[^\s<>\"“]*[^\s<>\"“,:]))"
+_SALUTATION = re.compile(
+    r"(?:(?:h(?:i|iya|ey|ello)(?: there)?|good (?:morning|afternoon|evening)|thanks|thank you|ok|okay)[\s,.!]+){1,3}",
+    re.IGNORECASE,
 )
-_ALSO = re.compile(r"(?:and|&|\+)\s+", re.IGNORECASE)
+_AFTER_A_LIST = re.compile(
+    r"[\s,]*+(?:[:\"“'‘]|[-–—]\s|(?:that|saying|with (?:the )?(?:message|text))\b|$|(?P<weak>to|about|of)\b)",
+    re.IGNORECASE,
+)
 _FRAME_GOES_ON = re.compile(r"[:\"“'‘]|(?:to|that|saying|and)\b|$", re.IGNORECASE)
 _CLOSERS = {'"': '"”', "“": '”"', "”": "”", "„": "“”", "«": "»", "'": "'’", "‘": "’'"}
 # Enough for a verb, a target and a time in a few pieces, with courtesies.
@@ -47,9 +45,22 @@ class Frame:
     wants_verb: bool = True
     verb: str | None = None
     verb_start: int = 0
-    target: str | None = None
+    targets: tuple[str, ...] = ()
     found: list[Found] = field(default_factory=list)
     time_last: bool = False  # the latest piece read was a time
+
+    @property
+    def target(self) -> str | None:
+        return self.targets[0] if self.targets else None
+
+    def scan_opening(self) -> int:
+        """Scans from the start. "Good morning" is a greeting if a verb follows, and otherwise may be the text."""
+        if salutation := _SALUTATION.match(self.source):
+            probe = Frame(self.source)
+            probe.scan(salutation.end())
+            if probe.verb:
+                return self.scan(salutation.end())
+        return self.scan(0)
 
     def scan(self, at: int) -> int:
         """Reads pieces from `at` for as long as there are any, and returns where the next word begins."""
@@ -99,31 +110,49 @@ class Frame:
         return found[-1].end
 
     def _target(self, at: int) -> int | None:
-        match = _TARGET.match(self.source, at)
-        if not match or match["platform"] in (*KNOWN, "saying", "that", "text"):
+        listed = named_at(self.source, at)
+        if not listed:
             return None
+        first, end = listed[0], listed[-1].end
         after_verb = bool(self.verb) and not self.found and not self.target
-        if match["url"] and not (after_verb or (match["link"] and not self.target)):
+        if first.is_url and not (after_verb or (first.link and not self.target)):
             return None
-        if self.time_last and not match["link"] and (self.target or not self._more_frame(match.end())):
+        if self.time_last and not first.link and (self.target or not self._more_frame(end)):
             return None  # "prompt daily at 9am #bugs summary": the text has begun
-        word = " ".join((match["word"] or "").lower().split())
-        self._aim(("me" if word in ("me", "myself") else "here") if word else match["address"] or match["url"])
-        also = _ALSO.match(self.source, skip_gap(self.source, match.end()))
-        if also and (second := _TARGET.match(self.source, also.end())):
-            self._aim(second["word"] or second["address"] or second["url"])
-        return match.end()
+        places = tuple(dict.fromkeys(each.place for each in listed))
+        if len(places) > 1 and not self._is_list(listed):
+            raise _two_places(*places[:2])
+        self._aim(*places)
+        return end
+
+    def _is_list(self, listed: list[Named]) -> bool:
+        """Whether all are targets. In "in #leads, #bugs summary" the second may begin the text."""
+        if not self.wants_verb:
+            return True
+        if (listed[0].link or self.verb == "remind") and not any(each.after_comma for each in listed):
+            return True
+        if following := _AFTER_A_LIST.match(self.source, listed[-1].end):
+            # "At 9am remind #eng, @sam to bring cake" reads either way.
+            return not (following["weak"] and self.found and listed[-1].after_comma)
+        at, probe = skip_gap(self.source, listed[-1].end), Frame(self.source, verb=self.verb)
+        return bool(probe._verb(at) or probe._time(at))
 
     def _more_frame(self, at: int) -> bool:
         return not self.wants_verb or bool(_FRAME_GOES_ON.match(self.source, skip_gap(self.source, at)))
 
-    def _aim(self, target: str) -> None:
-        if self.target and self.target != target:
-            raise BadInput(
-                f"That names two places, {shorten(self.target)} and {shorten(target)}, and a schedule posts to one. "
-                "Make a schedule for each."
-            )
-        self.target = target
+    def _aim(self, *places: str) -> None:
+        if not self.targets:
+            self.targets = places
+        elif others := [place for place in places if place not in self.targets]:
+            raise _two_places(self.targets[0], others[0])
+
+
+def _two_places(first: str, second: str) -> BadInput:
+    both = f"{shorten(first)} and {shorten(second)}"
+    return BadInput(
+        f"That names two places, {both}, and I can't tell whether to post to both. "
+        f"If so, list them together and put the text in quotes or after a colon, like “to {both}: …”."
+    )
 
 
 def skip_gap(text: str, at: int) -> int:

@@ -22,6 +22,7 @@ ScheduleKind = Literal["message", "prompt", "routine", "flow"]
 
 _KINDS: dict[str | None, ScheduleKind] = {"remind": "message", "prompt": "prompt", "routine": "routine", "flow": "flow"}
 _NUDGES = ("ping", "nudge", "poke")
+_DASHES = (" -", "–", "—")
 _NOT_TO = re.compile(r"(?:not|never) to\s", re.IGNORECASE)
 _EXAMPLE = "Try “remind me tomorrow at 9am to call home”."
 # A colon that opens an emoji code belongs to the text.
@@ -47,6 +48,23 @@ class Request:
     text: str
     # Read the same text again with one of these answers in `Viewpoint.answers` for another likely reading.
     instead: tuple[Choice, ...] = ()
+    also: tuple[str, ...] = ()  # the targets after the first
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    """The verb, time and targets that open a request."""
+
+    kind: ScheduleKind | None  # as far as the verb says
+    end: int  # where the next word begins
+    closed: bool  # a colon, quote, dash or joining word shows that the text begins there
+
+
+def read_head(text: str) -> Head:
+    frame = Frame(text)
+    end = frame.scan_opening()
+    marked = _JOINER.match(text, end) or closing_quote(text, end) or text[:end].rstrip().endswith(_DASHES)
+    return Head(_KINDS.get(frame.verb), end, bool(marked))
 
 
 def read_request(text: str, viewpoint: Viewpoint) -> Request | Question:
@@ -58,12 +76,12 @@ def read_request(text: str, viewpoint: Viewpoint) -> Request | Question:
 
 def _read(source: str, viewpoint: Viewpoint) -> Request:
     frame = Frame(source)
-    start = frame.scan(0)
+    start = frame.scan_opening()
     joiner = _JOINER.match(source, start) if start else None
     joined = (joiner["word"] or ":").lower() if joiner else ""
     if joiner:
         start = joiner.end()
-    dashed = bool(frame.found and frame.verb) and source[:start].rstrip().endswith((" -", "–", "—"))
+    dashed = bool(frame.found and frame.verb) and source[:start].rstrip().endswith(_DASHES)
     exact = joined not in ("", "to", "about", "of")
     text = _quotation(frame, start, closed=exact and bool(frame.found))
     quoted, end = text is not None, len(source)
@@ -91,7 +109,7 @@ def _read(source: str, viewpoint: Viewpoint) -> Request:
         raise with_nearest(
             refusal, " ".join(source[each.start : each.end] for each in frame.found), viewpoint
         ) from None
-    return Request(kind, rule, frame.target, text, other_readings(frame.found, viewpoint, rule))
+    return Request(kind, rule, frame.target, text, other_readings(frame.found, viewpoint, rule), frame.targets[1:])
 
 
 def _quotation(frame: Frame, start: int, closed: bool) -> str | None:
@@ -105,7 +123,7 @@ def _quotation(frame: Frame, start: int, closed: bool) -> str | None:
         return text if len(text) < len(source) - start else None
     if closed:
         return None
-    after = Frame(source, False, frame.verb, frame.verb_start, frame.target, list(frame.found))
+    after = Frame(source, False, frame.verb, frame.verb_start, frame.targets, list(frame.found))
     end = after.scan(close + 1)
     if source[end:].strip(".!? "):
         # `"Dune" is on tonight` is one text, but in `"Hi" at 9ish or so` the time went wrong.
@@ -113,7 +131,7 @@ def _quotation(frame: Frame, start: int, closed: bool) -> str | None:
         if frame.verb and (went_wrong or frame.verb not in _KINDS):
             raise not_understood(source[end:])
         return None
-    frame.target, frame.found = after.target, after.found
+    frame.targets, frame.found = after.targets, after.found
     return source[start + 1 : close]
 
 
