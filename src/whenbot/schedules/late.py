@@ -1,4 +1,4 @@
-"""A schedule's late policy, in words and as a limit in seconds."""
+"""A schedule's late policy, and other lengths of time, in words and in seconds."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -15,9 +15,8 @@ def read_policy(written: str) -> int | None:
     words = written.lower().strip().removeprefix("limit").strip().removeprefix("within").strip()
     if words in _WORDS:
         return _WORDS[words]
-    # A length of time is the same from any start, where "in March" is not.
-    seconds, again = (_seconds_until(f"in {words}", _ANY_TIME + timedelta(days=days, minutes=days)) for days in (0, 1))
-    if seconds != again or not 60 <= seconds <= _LONGEST:
+    seconds = read_length(words)
+    if seconds is None or not 60 <= seconds <= _LONGEST:
         raise BadInput(
             f"“{written[:80]}” is not a late policy. Write `always`, `never`, `default`, or a limit such as `2 hours`."
         )
@@ -29,8 +28,20 @@ def write_policy(limit: int | None) -> str:
         return ""
     if limit in _WORDS.values():
         return next(word for word, seconds in _WORDS.items() if seconds == limit)
-    unit, size = next((unit, size) for unit, size in _UNITS if limit % size == 0)
-    return f"within {limit // size} {unit}" + ("" if limit == size else "s")
+    return f"within {write_length(limit)}"
+
+
+def read_length(written: str) -> int | None:
+    """In seconds, or None if the words are not a length of time."""
+    # A length of time is the same from any start, where "in March" is not.
+    starts = (_ANY_TIME + timedelta(days=days, minutes=days) for days in (0, 1))
+    seconds, again = (_seconds_until(f"in {written}", start) for start in starts)
+    return seconds if seconds == again and seconds > 0 else None
+
+
+def write_length(seconds: int) -> str:
+    unit, size = next((unit, size) for unit, size in _UNITS if seconds % size == 0)
+    return f"{seconds // size} {unit}" + ("" if seconds == size else "s")
 
 
 def _seconds_until(phrase: str, now: datetime) -> int:
