@@ -1,0 +1,60 @@
+"""The words that open each clause."""
+
+import re
+
+from whenbot.schedules.clauses.amounts import MONEY, PERIOD
+from whenbot.schedules.clauses.quoting import masked
+
+PERSON = r"(?:<@[^<>\n]+>|@[\w.-]*\w|(?:me|myself)\b|(?:slack|discord|terminal):(?:@&?)?\w+)"
+_DAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun|week)(?:day)?s?\b)"
+_PART_OF_A_DAY = r"(?:morning|afternoon|evening|night|tonight|today|tomorrow|at night|in the|on|every)\b"
+# "For each Monday" and "for each of the next 3 days" are times.
+FOR_EACH = (
+    r"for(?: |-|)(?:each|every)(?: (?:member|person|user|one) (?:of|in)\b"
+    rf"| of\b(?! (?:the\b|these\b|[0-9]|{_DAY}))"
+    rf"|(?=:? (?:{PERSON}|<#|#|(?:none|nobody|no one|off|default)\b))|(?=\s*+$))"
+)
+_KEYWORDS = {
+    "agent": r"(?:(?:with|use|using) (?:the )?)?agent",
+    "tools": r"(?:(?:with|use|using|only) )?tools?",
+    "hosts": r"(?:allow(?:ed)? )?(?:hosts?|domains?)",
+    "allow": r"allow(?:ed)?(?: tools?(?= ))?",
+    "budget": r"(?:monthly )?budget(?: (?:of|is|to))?"
+    rf"|(?:spend )?(?:at most|up to|no more than|max)(?= (?:{MONEY}|[0-9.,]++{PERIOD}))",
+    "timeout": r"(?:time(?: |-|)out|time limit)(?: (?:after|of|is|to))?",
+    # "Wait, make it 10am" is a correction.
+    "wait": r"wait(?![,.!…]| (?:no|sorry|actually|make|change|move|set|reschedule|i|it)\b)(?: (?:for|up to))?",
+    "hold": r"hold",
+    "replies": r"repl(?:ies|y)(?: are)?|(?=(?:ignore|answer|pass|forward) replies\b)",
+    "each": FOR_EACH,
+    "recipients": r"(?:may|can) (?:message|dm)|recipients?",
+    "name": r"named|name(?: it)?|called|call it|rename(?: it)?(?: (?:to|as))?",
+    "late": rf"late(?! {_PART_OF_A_DAY})(?: policy)?",
+    "test_first": r"(?:test|preview)(?: it | |_|-)first",
+    "history": r"history(?: |-)only|only(?: to)? history",
+    "posts": r"post(?: the)? results?",
+    "saved": r"(?:use )?saved(?: prompt(?= ))?",
+    "context": r"context",
+    "routes": r"routes?",
+}
+_ANY = "|".join(f"(?P<{setting}>{words})" for setting, words in _KEYWORDS.items())
+_PREFIX = r"(?:(?P<no>no|without|don'?t|do not|remove(?: the)?) |(?P<set>set|change) (?:the |its )?)?"
+_OPENING = re.compile(
+    rf"{_PREFIX}(?:{_ANY})(?:(?<!\w)|(?![\w'-]))(?(set)(?: to\b)?)".replace(" ", r"(?:[^\S\n]++)"), re.IGNORECASE
+)
+
+
+def keyword_at(text: str, at: int = 0) -> tuple[str, bool, int] | None:
+    """The setting that the words at `at` name, whether a "no" comes before it, and where its value begins."""
+    if not (match := _OPENING.match(text, at)):
+        return None
+    return next(setting for setting in _KEYWORDS if match[setting] is not None), bool(match["no"]), match.end()
+
+
+def without_parentheses(text: str) -> str:
+    text = text.strip()
+    return text[1:-1].strip() if re.fullmatch(r"\(_*\)", masked(text)) else text
+
+
+def opens_with_clause(text: str) -> bool:
+    return keyword_at(without_parentheses(text).replace("’", "'")) is not None
