@@ -17,8 +17,13 @@ from whenbot.store.tables import metadata
 
 
 async def test_the_migrations_equal_the_tables():
+    def differences(connection):
+        # The full-text index differs between the databases, so only its migration describes it.
+        options = {"include_name": lambda name, *_: not (name or "").startswith("note_search")}
+        return compare_metadata(MigrationContext.configure(connection, opts=options), metadata)
+
     with closing(Database(Settings().database)) as database:
-        assert await database.read(lambda db: compare_metadata(MigrationContext.configure(db), metadata)) == []
+        assert await database.read(differences) == []
 
 
 @pytest.mark.parametrize("column", ["kind", "status"])
