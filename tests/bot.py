@@ -7,18 +7,20 @@ from importlib import import_module
 
 import pytest
 
-from whenbot.agents.turns import Agent
+from whenbot.agents.conversations import Conversations
+from whenbot.agents.turns import Agents
 from whenbot.chat.desk import Desk
-from whenbot.config.model import default_model
 from whenbot.config.settings import Settings
 from whenbot.engine.auditor import Auditor
 from whenbot.engine.claimer import Claimer
 from whenbot.engine.outbox import Outbox
+from whenbot.engine.work import Work
 from whenbot.engine.worker import Worker
 from whenbot.schedules.operations import Operations
 from whenbot.store import people, runs, schedules
 from whenbot.store.columns import new_id
 from whenbot.store.database import Database
+from whenbot.tools.toolbox import Toolbox
 
 START = datetime(2026, 2, 11, 19, 20, tzinfo=UTC)  # a Wednesday, 2:20pm in New York
 
@@ -48,6 +50,7 @@ class Bot:
         for task in (*self.worker.turns.values(), self._serving):
             task.cancel()
         await asyncio.gather(*self.worker.turns.values(), self._serving, return_exceptions=True)
+        await self.toolbox.close()
         self.database.close()
 
     async def restart(self, **downtime):
@@ -57,6 +60,11 @@ class Bot:
         self.now += timedelta(**downtime)
         await self._start()
 
+    async def configure(self, *toml):
+        (self.settings.home / "whenbot.toml").parent.mkdir(exist_ok=True)
+        (self.settings.home / "whenbot.toml").write_text("\n".join(toml))
+        await self.restart()
+
     async def _start(self):
         self.settings = settings = Settings()
         self.database = database = Database(settings.database)
@@ -64,16 +72,25 @@ class Bot:
         create = getattr(self.stage, "create", None) or import_module(f"whenbot_{platform}").create
         self.adapter = adapter = create(settings)
         adapter.posts_per_second = None  # a pace needs time to pass, and has tests of its own
-        self.operations = Operations(database, settings, {platform: adapter})
+        self.toolbox, self.adapters = Toolbox(database, settings), {platform: adapter}
+        self.operations = operations = Operations(database, settings, self.adapters, self.toolbox.check)
         self.claimer = Claimer(database, settings, platform)
         self.outbox = Outbox(database, settings, adapter, holder, self.now)
         self.auditor = Auditor(database, settings, adapter)
-        agent = Agent(default_model(settings))
-        self.worker = Worker(database, settings, adapter, agent, self.now, lambda: self.now)
-        desk, ready = Desk(database, settings, {platform: adapter}, lambda: self.now), asyncio.Event()
+        agents, talks = Agents(settings, self.toolbox), Conversations(database, settings, operations, lambda: self.now)
+        work = Work(database, settings, adapter, agents, talks, self.now, lambda: self.now)
+        self.worker = Worker(work, settings.definitions.limits.at_once)
+        desk, ready = Desk(database, settings, self.adapters, operations, lambda: self.now), asyncio.Event()
+        self._handled = asyncio.Queue()
+
+        async def handle(event):
+            reply = await desk.handle(event)
+            self._handled.put_nowait(event)
+            return reply
+
         self.changed = asyncio.Event()
         database.on_change(self.changed.set)
-        self._serving = asyncio.create_task(adapter.run(desk.handle, ready.set))
+        self._serving = asyncio.create_task(adapter.run(handle, ready.set))
         await ready.wait()
         await self.stage.connected()
 
@@ -90,6 +107,23 @@ class Bot:
             await self.worker.step(self.now)
         await self.deliver()
 
+    async def settle(self, **elapsed):
+        """The same, and then what that has made possible: a for-each's summary waits for its people's receipts."""
+        await self.advance(**elapsed)
+        await self.advance()
+
+    async def hear(self, act):
+        """Has a person do something to which there may be no direct answer, and does all that follows from it."""
+        while not self._handled.empty():
+            self._handled.get_nowait()
+        await act
+        await self._handled.get()
+        await self.advance()
+
+    async def runs(self):
+        """Oldest first."""
+        return (await self.database.read(runs.history, schedules.Scope(), None, None))[::-1]
+
     async def deliver(self):
         await self.outbox.step(self.now)
         while await self.outbox.finish(lambda: self.now):
@@ -104,5 +138,4 @@ class Bot:
 
     async def outcomes(self):
         """Oldest first; a run that has not ended gives its status."""
-        history = await self.database.read(runs.history, schedules.Scope(), None, None)
-        return [past.run.state for past in reversed(history)]
+        return [past.run.state for past in await self.runs()]

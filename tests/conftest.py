@@ -7,6 +7,7 @@ from tests.bot import Bot
 from tests.postgres import Cluster
 from tests.stages.discord import DiscordStage
 from tests.stages.model import ModelServer
+from tests.stages.services import Services
 from tests.stages.slack import SlackStage
 from tests.stages.terminal import TerminalStage
 
@@ -58,6 +59,12 @@ async def model(monkeypatch):
         monkeypatch.setenv("WHENBOT_MODEL", "scripted")
         monkeypatch.setenv("WHENBOT_MODEL_URL", f"{server.url}/v1")
         yield server
+
+
+@pytest.fixture
+async def services():
+    async with Services() as running:
+        yield running
 
 
 @pytest.fixture

@@ -27,7 +27,7 @@ async def test_a_transient_failure_is_retried_with_back_off_and_all_of_it_is_cou
         await bot.advance(seconds=seconds)
         assert len(model.requests) == requests
     (past,) = await bot.database.read(runs.history, schedules.Scope(), None, None)
-    assert (past.run.outcome, past.explanation, past.run.input_tokens) == ("succeeded", "", 200)
+    assert (past.run.outcome, past.explanation, past.spent.input_tokens) == ("succeeded", "", 200)
     assert stage.posts("@owner") == []
 
 
@@ -148,10 +148,10 @@ async def test_a_post_that_never_arrives_is_given_up_and_frees_its_channel(stage
     await stage.command("admin", 'remind #eng every 10 minutes "tick"')
     send = bot.adapter.send
 
-    async def choking(address, post, key, part):
+    async def choking(address, post, *which):
         if post.text == "poison":
             raise PlatformError(Fault.UNKNOWN, "It had a problem of its own.")
-        return await send(address, post, key, part)
+        return await send(address, post, *which)
 
     bot.adapter.send = choking
     for _ in range(24):

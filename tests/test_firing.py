@@ -127,11 +127,11 @@ async def test_a_split_message_resumes_at_the_part_that_failed(stage, bot):
     await stage.command("member", f'remind #eng in 1 hour "{" ".join(words)}"')
     send = bot.adapter.send
 
-    async def refusing_the_second_part_once(address, post, key, part):
+    async def refusing_the_second_part_once(address, post, key, part, first):
         if part == 1:
             bot.adapter.send = send
             raise PlatformError(Fault.RETRY, "Not now.")
-        return await send(address, post, key, part)
+        return await send(address, post, key, part, first)
 
     bot.adapter.send = refusing_the_second_part_once
     await bot.advance(hours=1)

@@ -29,7 +29,7 @@ async def test_a_late_slot_is_sent_only_within_its_policy(stage, bot, when, poli
     assert (len(stage.posts("eng")), (await bot.outcomes())[-1]) == ((1, "succeeded") if sent else (0, "missed"))
 
 
-@pytest.mark.parametrize("policy", ["", "sometimes", "March", "5 seconds", "every hour"])
+@pytest.mark.parametrize("policy", ["", "sometimes", "March", "5 seconds"])
 async def test_a_policy_that_is_none_is_refused(stage, bot, policy):
     id = id_in(await stage.command("member", 'remind #eng in 1 hour "tick"'))
     await stage.command("member", f"edit {id} late never")

@@ -7,14 +7,15 @@ import pytest
 from tests.bot import Bot, id_in, on
 from whenbot.config.errors import NotAllowed
 from whenbot.schedules.actors import Agency, identify
-from whenbot.schedules.operations import Proposal
-from whenbot.schedules.rights import Act, NeedsConfirmation
+from whenbot.schedules.drafts import OnlyADraft
+from whenbot.schedules.operations import Proposal, Revision
+from whenbot.schedules.rights import Act
 from whenbot.store import schedules
 from whenbot.store.records import Kind, Status
 from whenbot.timing import Change, Viewpoint, read_phrase
 
 ROLES = ("robot", "outsider", "guest", "member", "admin", "owner")
-CHANGES = (Act.EDIT, Act.RUN, Act.RESUME, Act.PAUSE, Act.CANCEL)
+CHANGES = (Act.EDIT, Act.RUN, Act.PREVIEW, Act.RESUME, Act.PAUSE, Act.CANCEL)
 PEOPLE, TRUSTED, ADMINS, OWNERS = set(ROLES[2:]), set(ROLES[3:]), set(ROLES[4:]), set(ROLES[5:])
 
 
@@ -25,12 +26,12 @@ async def actor(bot, name, agency=Agency.PERSON):
 
 async def create(bot, who, kind, target, text="hello"):
     rule = read_phrase("every hour", Viewpoint(bot.now, None))
-    return await bot.operations.create(who, Proposal(kind, rule, text, target, bot.now), bot.now)
+    return await bot.operations.create(who, Proposal(kind, rule, text, [target], bot.now), bot.now)
 
 
 async def perform(bot, who, act, schedule):
     if act is Act.EDIT:
-        return await bot.operations.edit(who, schedule, Change(None, None, "new"), bot.now, False, bot.now)
+        return await bot.operations.edit(who, schedule.id, Revision(bot.now, Change(None, None, "new")), bot.now)
     return await bot.operations.apply(who, act, schedule.id, bot.now)
 
 
@@ -104,7 +105,7 @@ async def test_a_model_in_conversation_saves_only_a_quiet_message_nearby_without
         create(bot, model, Kind.MESSAGE, "here", f"hello {stage.tag('member')}"),
         *(perform(bot, model, act, prompt) for act in CHANGES),
     ):
-        with pytest.raises(NeedsConfirmation):
+        with pytest.raises(OnlyADraft):
             await attempt
     assert (await bot.stored(), await bot.outcomes()) == (before, [])
     assert not await is_allowed(bot, create(bot, await actor(bot, "admin", Agency.CONVERSATION), Kind.PROMPT, "me"))

@@ -1,105 +1,106 @@
-"""The calls into pydantic-ai."""
+"""The calls into pydantic-ai, a request at a time: between any two, a run may have to pay, wait or be stored."""
 
 import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 import pydantic_ai
-from pydantic_ai import Agent, Tool, exceptions
-from pydantic_ai.models import Model
-from pydantic_ai.usage import RunUsage, UsageLimits
+from pydantic_ai import exceptions, messages
+from pydantic_ai.direct import model_request
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.native_tools import WebSearchTool
+from pydantic_ai.tools import ToolDefinition
 
-from whenbot.agents.spending import REQUEST_LIMIT, TOKEN_LIMIT, Spending, TurnFailed
-from whenbot.config.errors import BadInput
+from whenbot.agents import providers
+from whenbot.agents.answers import SEARCHES, Answer
 from whenbot.config.model import ModelChoice
-from whenbot.tools.channels import ChannelReader
+from whenbot.store.options import Step
+from whenbot.tools.aside import aside
+from whenbot.tools.tool import Tool
 
 # Its first-run banner starts a daily version check, and a self-hosted bot should call nobody unasked.
 pydantic_ai.BANNER_ENABLED = False
 os.environ["PYDANTIC_AI_NO_VERSION_CHECK"] = "1"
 
-_LIMITS = UsageLimits(request_limit=REQUEST_LIMIT, total_tokens_limit=TOKEN_LIMIT)
-# Our own words, since a provider's can quote the key or the request.
-_CAUSES: dict[type[Exception], str] = {
-    exceptions.UsageLimitExceeded: f"The run reached its limit of {REQUEST_LIMIT} requests or {TOKEN_LIMIT:,} tokens.",
-    exceptions.ModelAuthenticationError: "The model's provider refused the key. Set a good one and restart the bot.",
-    exceptions.ModelNotFoundError: "The model's provider does not know that model. Check WHENBOT_MODEL.",
-    exceptions.ModelQuotaExceededError: "The account with the model's provider has run out of credit.",
-    exceptions.ModelRateLimitError: "The model's provider is limiting requests.",
-    exceptions.ModelContextWindowExceededError: "What was read is more than the model can hold. Name fewer channels.",
-    exceptions.ModelConnectionError: "I could not reach the model. Check that its server is up, and WHENBOT_MODEL_URL.",
-    exceptions.ContentFilterError: "The model's provider filtered out the reply.",
-    exceptions.UnexpectedModelBehavior: "The model gave no reply that I could use.",
-}
-_TRANSIENT = (
-    exceptions.ModelRateLimitError,
-    exceptions.ModelUnavailableError,
-    exceptions.ModelServerError,
-    exceptions.ModelConnectionError,
-    exceptions.ModelRequestTimeout,
-)
-
 
 class Library:
     def __init__(self, choice: ModelChoice) -> None:
-        self._model = _model(choice)
+        self.choice = choice
+        self.model = providers.model_for(choice)
+        self.price = providers.listed_price(choice)
 
-    async def run(
-        self, brief: str, instruction: str, reader: ChannelReader | None, spending: Spending
-    ) -> tuple[str, bool]:
-        """The reply, and whether the model got to the end of it."""
-        agent = Agent(self._model, instructions=brief, tools=[_read_channel(reader)] if reader else [], retries=3)
-        usage = RunUsage()
+    def dialogue(self, stored: str = "") -> "Dialogue":
+        return Dialogue(self, messages.ModelMessagesTypeAdapter.validate_json(stored) if stored else [])
+
+
+@dataclass
+class Dialogue:
+    library: Library
+    history: list[messages.ModelMessage] = field(default_factory=list)
+
+    def dumps(self) -> str:
+        return messages.ModelMessagesTypeAdapter.dump_json(self.history).decode()
+
+    def add(self, text: str, by_bot: bool = False) -> None:
+        said = messages.ModelResponse([messages.TextPart(text)]) if by_bot else None
+        self.history.append(said or messages.ModelRequest([messages.UserPromptPart(text)]))
+
+    def add_results(self, results: Sequence[tuple[str, bool]]) -> None:
+        """For the latest answer's calls, in order: each one's text, and whether it worked."""
+        calls = [part for part in self.history[-1].parts if isinstance(part, messages.ToolCallPart)]
+        parts = [
+            messages.ToolReturnPart(call.tool_name, text, call.tool_call_id, outcome="success" if worked else "failed")
+            for call, (text, worked) in zip(calls, results, strict=True)
+        ]
+        self.history.append(messages.ModelRequest(parts))
+
+    async def ask(self, brief: str, tools: Collection[Tool], searches: bool, reply_tokens: int) -> Answer:
+        return await aside(self._ask(brief, tools, searches, reply_tokens))
+
+    async def _ask(self, brief: str, tools: Collection[Tool], searches: bool, reply_tokens: int) -> Answer:
+        # OpenAI's search would otherwise open any live page, and a run fetches only the hosts that it was given.
+        from_openai = self.library.choice.provider == "openai"
+        search = WebSearchTool(external_web_access=False) if from_openai else WebSearchTool(max_uses=SEARCHES)
+        offer = ModelRequestParameters(
+            function_tools=[
+                ToolDefinition(name=one.name, description=one.description, parameters_json_schema=one.parameters)
+                for one in tools
+            ],
+            native_tools=[search] if searches else [],
+            instruction_parts=[messages.InstructionPart(content=brief)],
+        )
         try:
-            result = await agent.run(instruction, usage=usage, usage_limits=_LIMITS)
+            response = await model_request(
+                self.library.model,
+                self.history,
+                model_settings={"max_tokens": reply_tokens},
+                model_request_parameters=offer,
+            )
         except exceptions.AgentRunError as error:
-            raise TurnFailed(_cause(error), isinstance(error, _TRANSIENT)) from error
-        finally:
-            spending.input_tokens, spending.output_tokens = usage.input_tokens, usage.output_tokens
-            spending.cost = None if usage.cost is None else float(usage.cost)
-        return result.output, result.response.finish_reason != "length"
+            raise providers.failure(error) from None
+        self.history.append(response)
+        cost = response.usage.cost
+        with suppress(LookupError, ValueError):
+            cost = response.cost().total_price if cost is None and self.library.price else cost
+        return Answer(
+            text=_final_text(response),
+            calls=tuple(Step(tool=call.tool_name, arguments=call.args_as_dict()) for call in response.tool_calls),
+            whole=response.finish_reason != "length",
+            filtered=response.finish_reason == "content_filter",
+            paused=response.state == "suspended",
+            input_tokens=response.usage.input_tokens,
+            output_tokens=response.usage.output_tokens,
+            cost=None if cost is None else float(cost),
+        )
 
 
-def _read_channel(reader: ChannelReader) -> Tool[None]:
-    async def read_channel(channel: str, days_back: float | None = None) -> str:
-        """Read a channel's recent messages, with their threads.
-
-        Args:
-            channel: The channel's name, like #support.
-            days_back: How far back to read. Leave it out unless the instruction names a period.
-        """
-        try:
-            return await reader.read(channel, days_back)
-        except BadInput as error:
-            raise exceptions.ToolFailed(str(error)) from None
-
-    return Tool(read_channel)
-
-
-def _cause(error: Exception) -> str:
-    for kind, cause in _CAUSES.items():
-        if isinstance(error, kind):
-            return cause
-    if isinstance(error, exceptions.ModelHTTPError):
-        return f"The model's provider answered with error {error.status_code}."
-    return f"The model's provider failed ({type(error).__name__})."
-
-
-def _model(choice: ModelChoice) -> Model:
-    # Each provider's SDK takes about a second to import, so only the chosen one is.
-    if choice.provider == "anthropic":
-        from pydantic_ai.models.anthropic import AnthropicModel
-        from pydantic_ai.providers.anthropic import AnthropicProvider
-
-        return AnthropicModel(choice.name, provider=AnthropicProvider(api_key=choice.key or "-", base_url=choice.url))
-
-    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
-    from pydantic_ai.providers.ollama import OllamaProvider
-    from pydantic_ai.providers.openai import OpenAIProvider
-    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-
-    if choice.provider == "ollama":
-        return OpenAIChatModel(choice.name, provider=OllamaProvider(base_url=choice.url, api_key=choice.key))
-    if choice.url:
-        server = OpenAICompatibleProvider("compatible", base_url=choice.url, api_key=choice.key)
-        return OpenAIChatModel(choice.name, provider=server)
-    api = OpenAIResponsesModel if choice.provider == "openai" else OpenAIChatModel
-    return api(choice.name, provider=OpenAIProvider(api_key=choice.key))
+def _final_text(response: messages.ModelResponse) -> str:
+    """Without what the model said to itself before a web search."""
+    text = ""
+    for part in response.parts:
+        if isinstance(part, messages.TextPart):
+            text += part.content
+        elif isinstance(part, messages.NativeToolCallPart):
+            text = ""
+    return text

@@ -35,7 +35,18 @@ class Answer:
         return Button(label, f"answer:{self.approval_id}:{self.position}")
 
 
+@dataclass(frozen=True)
+class Decline:
+    """Stops a schedule for the one person who presses it."""
+
+    schedule_id: str
+
+    def button(self) -> Button:
+        return Button("Stop", f"decline:{self.schedule_id}", danger=True)
+
+
 _LABELS = {
+    Act.PREVIEW: "Preview",
     Act.RUN: "Run now",
     Act.PAUSE: "Pause",
     Act.RESUME: "Resume",
@@ -44,7 +55,7 @@ _LABELS = {
 }
 
 
-def read_action(action: str) -> OnSchedule | TurnPage | Answer | None:
+def read_action(action: str) -> OnSchedule | TurnPage | Answer | Decline | None:
     match action.split(":"):
         case [act, id, *on_post] if act in _LABELS:
             return OnSchedule(Act(act), id, bool(on_post))
@@ -52,4 +63,6 @@ def read_action(action: str) -> OnSchedule | TurnPage | Answer | None:
             return TurnPage(int(number), bool(ended))
         case ["answer", id, position] if position.isdecimal():
             return Answer(id, int(position))
+        case ["decline", id]:
+            return Decline(id)
     return None

@@ -20,6 +20,12 @@ _COMMANDS = (
     ("pause ID", "also `resume ID`, `cancel ID`, and `stop ID` for a prompt that is running"),
     ('edit ID every day at 10am in #eng "new text"', "any of the time, the place and the text"),
     ("edit ID late 2 hours", "how late it may still be sent; or `late always`, `late never`, `late default`"),
+    (
+        "edit ID budget $5; hold for approval",
+        "a prompt's settings; also `agent`, `tools`, `context`, `route`, `for each`",
+    ),
+    ("preview ID", "a trial run that only you see; `result ID` shows a prompt's latest result"),
+    ("agents", "for owners; also `memory`, `prompts` and `conversation on`"),
     ("timezone Berlin", "the zone in which I read your times"),
 )
 

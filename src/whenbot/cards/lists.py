@@ -12,6 +12,7 @@ from whenbot.store.runs import PastRun
 
 PAGE_SIZE = 10
 HISTORY_SIZE = 10
+_TRIGGERS = {Trigger.RUN_NOW: " (Run now)", Trigger.PREVIEW: " (preview)"}
 
 
 def list_card(page: Page, ended: bool, now: datetime, undelivered: Sequence[str] = ()) -> Card:
@@ -25,7 +26,7 @@ def list_card(page: Page, ended: bool, now: datetime, undelivered: Sequence[str]
 
 
 def history_card(history: History, now: datetime) -> Card:
-    lines = tuple(_run_line(past, history.views[past.run.schedule_id].schedule, now) for past in history.runs)
+    lines = tuple(_run_line(past, history.views[past.run.schedule].schedule, now) for past in history.runs)
     return Card("History", lines=lines or (("There are no runs to show.",),))
 
 
@@ -37,16 +38,25 @@ def _schedule_line(view: View, now: datetime) -> Line:
     rule = schedule.sound_rule
     repeat = f"{wording.shorten(rule.describe(), 60)}, " if rule and rule.repeats else ""
     what = f" {schedule.kind} “{wording.gist(schedule)}” → "
-    return (Code(schedule.id), what, *map(wording.place, schedule.targets), f" · {repeat}", *state)
+    return (
+        Code(schedule.id),
+        what,
+        *wording.places(schedule.each or schedule.targets, schedule.platform, 2),
+        f" · {repeat}",
+        *state,
+    )
 
 
 def _run_line(past: PastRun, schedule: Schedule, now: datetime) -> Line:
     run = past.run
     line: Line = (Code(schedule.id), " ", wording.moment(run.due_at, schedule, now))
-    line += (" (Run now): " if run.trigger is Trigger.RUN_NOW else ": ", Strong(run.state.replace("_", " ")))
+    whose = f" for {wording.shorten(run.person_name or run.person, 30)}" if run.person else ""
+    line += (f"{_TRIGGERS.get(run.trigger, '')}{whose}: ", Strong(run.state.replace("_", " ")))
     if reason := past.explanation:
-        line += (f". {wording.shorten(reason, 180)}",)
-    for delivery in past.deliveries:
+        line += (f". {wording.shorten(reason, 150)}",)
+    if (spent := past.spent) and (tokens := spent.input_tokens + spent.output_tokens):
+        line += (f" · {tokens:,} tokens, {'about ' * spent.assumed}{wording.dollars(spent.dollars)}",)
+    for delivery in past.deliveries[:3]:
         if delivery.link:
             line += (" · ", Link("post", delivery.link))
     return line

@@ -7,7 +7,7 @@ from whenbot.cards import wording
 from whenbot.cards.actions import OnSchedule
 from whenbot.platforms.posts import Post
 from whenbot.schedules.rights import Act
-from whenbot.store.records import Schedule
+from whenbot.store.records import Kind, Run, Schedule
 from whenbot.timing import format_instant
 
 
@@ -21,9 +21,38 @@ def orphaned(schedule: Schedule, reason: str) -> Post:
     return Post(f"I paused {schedule.id}, a {schedule.kind} by {wording.author(schedule)}. {reason}")
 
 
-def failed(schedule: Schedule, reason: str) -> Post:
+def failed(schedule: Schedule, reason: str, run: Run) -> Post:
     button = OnSchedule(Act.RUN, schedule.id, on_post=True).button("Retry")
+    several = len(schedule.targets) + len(schedule.recipients) + len(schedule.options.routes) > 1
+    if several and (run.result or run.kind is Kind.MESSAGE):
+        # With no Retry, which would send it again where it has arrived.
+        return Post(f"{_called(schedule)} did not reach every place. {reason} `history {schedule.id}` has its posts.")
     return Post(f"The {schedule.kind} {schedule.id} did not go out. {reason}\n\n{schedule.text}", buttons=(button,))
+
+
+def capped(schedule: Schedule, reason: str) -> Post:
+    return Post(f"I stopped a run of {_called(schedule)}. {reason} I won't write about each run that this stops.")
+
+
+def not_approved(schedule: Schedule) -> Post:
+    return Post(f"Nobody approved the result of {_called(schedule)} in time. `result {schedule.id}` shows it.")
+
+
+def no_preview(schedule: Schedule, reason: str) -> Post:
+    button = OnSchedule(Act.PREVIEW, schedule.id, on_post=True).button("Retry")
+    return Post(f"The preview of {_called(schedule)} failed. {reason}", buttons=(button,))
+
+
+def no_answer(reason: str, reply_to: str) -> Post:
+    return Post(f"I couldn't finish answering. {reason} What `help` lists needs no model.", reply_to=reply_to)
+
+
+def answer_undelivered(answer: str, reason: str) -> Post:
+    return Post(f"I couldn't answer where you asked. {reason}\n\n{answer}", markdown=True)
+
+
+def passed_on(schedule: Schedule, name: str, text: str) -> Post:
+    return Post(f"{name} replied to {_called(schedule)}:\n\n{text}")
 
 
 def recovered(schedule: Schedule) -> Post:

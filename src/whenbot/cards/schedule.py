@@ -4,14 +4,18 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from whenbot.cards import wording
-from whenbot.cards.actions import OnSchedule
+from whenbot.cards.actions import Answer, OnSchedule
 from whenbot.platforms.cards import Card, Code, Line, Span, Strong
-from whenbot.platforms.mentions import Mentioned
-from whenbot.schedules import late
+from whenbot.platforms.mentions import Mention, Mentioned
+from whenbot.schedules import late, shaping
+from whenbot.schedules.budgets import Month
+from whenbot.schedules.clauses import write_clauses
+from whenbot.schedules.drafts import Draft
 from whenbot.schedules.rights import STOPPING, Act
+from whenbot.schedules.transitions import ON_TRIAL
 from whenbot.schedules.vetting import wanted_pings
 from whenbot.schedules.views import View
-from whenbot.store.records import Kind, Schedule, Status
+from whenbot.store.records import LIVE, Kind, Schedule, Status
 
 _QUOTE = 500
 _ACTS = {
@@ -26,6 +30,8 @@ def schedule_card(view: View, now: datetime, news: str = "") -> Card:
     """`news` says what has just happened to it."""
     schedule = view.schedule
     offered = [Act.STOP if act is Act.RUN and view.running else act for act in _ACTS[schedule.status]]
+    if schedule.kind is not Kind.MESSAGE and schedule.status in LIVE:
+        offered.insert(1, Act.PREVIEW)
     acts = [act for act in offered if view.readable or act in STOPPING]
     buttons = tuple(OnSchedule(act, schedule.id).button() for act in acts)
     title = news or schedule.status.title()
@@ -34,15 +40,26 @@ def schedule_card(view: View, now: datetime, news: str = "") -> Card:
         return Card(title, lines=(identity, ("It belongs to a conversation that you can't read.",)), buttons=buttons)
     if schedule.name:
         identity += (f", named “{schedule.name}”",)
-    lines = (*_facts(schedule, now), *_warnings(schedule), identity)
+    lines = (*_facts(schedule, now), *_spend(view.month), *_warnings(schedule), identity)
     return Card(title, wording.shorten(schedule.text, _QUOTE), lines, buttons=buttons)
 
 
+def draft_card(draft: Draft, approval_id: str, now: datetime) -> Card:
+    """With the whole text, since that is what is being agreed to."""
+    schedule = draft.schedule
+    what = {Act.CREATE: f"Schedule this {schedule.kind}", Act.EDIT: f"Change {schedule.id} to this"}
+    lines = list(_facts(schedule, now))
+    lines += [(Strong("Name"), f": {schedule.name}")] if schedule.name else []
+    lines += [("It will ping whom it mentions.",)] if schedule.pings else []
+    lines += [("You will see a preview before it starts.",)] if schedule.reason == ON_TRIAL else []
+    lines += [(draft.exposure,)] if draft.exposure else []
+    buttons = (Answer(approval_id, 0).button("Confirm"), Answer(approval_id, 1).button("Never mind"))
+    title = what.get(draft.act, f"{draft.act.title()} {schedule.id}")
+    return Card(f"{title}?", schedule.text, tuple(lines), buttons=buttons)
+
+
 def _facts(schedule: Schedule, now: datetime) -> Iterator[Line]:
-    in_thread = " (in the thread)" if any(target.thread for target in schedule.targets) else ""
-    yield (Strong("Where"), ": ", *_joined(map(wording.place, schedule.targets)), in_thread)
-    if schedule.sources:
-        yield (Strong("Reads"), ": ", *_joined(map(wording.place, schedule.sources)))
+    yield from _reach(schedule)
     if (rule := schedule.sound_rule) is None:
         return
     yield (Strong("When"), f": {rule.describe()} ({rule.zone_name})")
@@ -53,9 +70,46 @@ def _facts(schedule: Schedule, now: datetime) -> Iterator[Line]:
         yield (Strong("Sent late"), f": {late.write_policy(schedule.late_limit)}")
 
 
+def _reach(schedule: Schedule) -> Iterator[Line]:
+    options, platform = schedule.options, schedule.platform
+    if schedule.each:
+        yield (Strong("For each of"), ": ", *wording.places(schedule.each, platform), ", by DM")
+    in_thread = " (in the thread)" if any(target.thread for target in schedule.targets) else ""
+    where = wording.places(schedule.targets, platform) if options.posts or schedule.each else ["history only"]
+    yield (Strong("Summary to" if schedule.each else "Where"), ": ", *where, in_thread)
+    if channels := [one for one in schedule.sources if not one.is_person]:
+        yield (Strong("Reads"), ": ", *wording.places(channels, platform, len(channels)))
+    if people := [one for one in schedule.sources if one.is_person]:
+        yield (Strong("Reads my DM with"), ": ", *wording.places(people, platform, len(people)))
+    if schedule.recipients:
+        yield (Strong("May message"), ": ", *wording.places(schedule.recipients, platform))
+    if schedule.kind is not Kind.MESSAGE and (hosts := shaping.hosts_of(schedule)):
+        yield (Strong("Fetches from"), ": ", wording.shorten(", ".join(hosts), 300))
+    if clauses := write_clauses(options.model_copy(update={"budget": None, "hosts": ()}), (), ()):
+        yield (Strong("Settings"), ": ", wording.shorten("; ".join(clauses), 500))
+
+
+def _spend(month: Month | None) -> Iterator[Line]:
+    if month is None:
+        return
+    text = f": {wording.dollars(month.spent)} of {wording.dollars(month.cap)} this month"
+    if month.estimate is None:
+        text += ". There is an estimate once it has run or been previewed."
+    elif month.estimate > month.cap:
+        text += f". The whole month would take about {wording.dollars(month.estimate)}, so it will stop early."
+    else:
+        text += f", and about {wording.dollars(month.estimate)} by its end."
+    yield (Strong("Spend"), text + (" The model's price is assumed." if month.assumed else ""))
+
+
 def _warnings(schedule: Schedule) -> Iterator[Line]:
     if schedule.status is Status.PAUSED:
         yield (Strong("Paused"), f": {schedule.reason or 'nothing is sent until it is resumed.'}")
+    if schedule.declined:
+        yield (
+            "Pressed Stop, and get no more of it: ",
+            *(_joined(Mention(Mentioned.PERSON, id) for id in schedule.declined[:12])),
+        )
     if schedule.failures:
         yield (f"Its last {wording.plural(schedule.failures, 'run')} failed. See ", Code(f"history {schedule.id}"), ".")
     if schedule.kind is Kind.MESSAGE and schedule.checked_at:

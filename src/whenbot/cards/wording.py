@@ -1,10 +1,11 @@
 """Small pieces that several cards and posts share."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from whenbot.platforms.cards import Moment, Span
 from whenbot.platforms.mentions import Mention, Mentioned, pieces
-from whenbot.store.records import Place, Schedule
+from whenbot.store.records import EACH_PERSON, Place, Schedule
 from whenbot.timing import format_instant
 
 OUR_FAULT = "Something went wrong on my side, and the cause is in my log."
@@ -15,8 +16,32 @@ def moment(at: datetime, schedule: Schedule, now: datetime) -> Moment:
     return Moment(at, format_instant(at, schedule.zone, now))
 
 
-def place(one: Place) -> Span:
-    return Mention(Mentioned.PERSON if one.is_person else Mentioned.CHANNEL, one.id, one.name)
+def places(some: Sequence[Place], platform: str, most: int = 12) -> list[Span]:
+    """For a reader on that platform."""
+    spans = [part for one in some[:most] for part in (", ", _place(one, platform))][1:]
+    return spans + ([f" and {len(some) - most} more"] if len(some) > most else [])
+
+
+def _place(one: Place, platform: str) -> Span:
+    if one.id == EACH_PERSON:
+        return "each person"
+    if one.platform != platform:
+        return f"{'@' if one.is_person else '#'}{shorten(one.name or one.id, 40)} on {one.platform.title()}"
+    kind = Mentioned.PERSON if one.is_person else Mentioned.GROUP if one.is_group else Mentioned.CHANNEL
+    return Mention(kind, one.id, one.name)
+
+
+def dollars(amount: float) -> str:
+    """Small amounts keep two digits that count, so that spending never reads as nothing."""
+    if 0 < amount < 0.1:
+        return f"${max(amount, 0.0001):.4f}".removesuffix("0").removesuffix("0")
+    return f"${amount:,.2f}".removesuffix(".00")
+
+
+def with_messages(result: str, messages: Sequence[tuple[Place, str]]) -> str:
+    """All that a run would post, as one text."""
+    beside = (f"**To {'@' if to.is_person else '#'}{to.name}:**\n\n{text}" for to, text in messages)
+    return "\n\n".join(filter(None, [result, *beside]))
 
 
 def author(schedule: Schedule) -> str:
@@ -29,7 +54,7 @@ def shorten(text: str, limit: int) -> str:
 
 def gist(schedule: Schedule, limit: int = 60) -> str:
     """Its name, or the start of its text on one line."""
-    names = {one.id: one.name for one in schedule.targets + schedule.sources}
+    names = {one.id: one.name for one in schedule.places}
     text = "".join(piece if isinstance(piece, str) else _spoken(piece, names) for piece in pieces(schedule.text))
     return shorten(schedule.name or " ".join(text.split()), limit)
 

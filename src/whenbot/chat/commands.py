@@ -1,33 +1,53 @@
 """The words that manage schedules. Anything else is a request for a new one."""
 
+import re
 from dataclasses import replace
 
 from whenbot.cards.answers import help_card
+from whenbot.cards.keeping import result_card
 from whenbot.cards.lists import HISTORY_SIZE, PAGE_SIZE, history_card, list_card
 from whenbot.cards.schedule import schedule_card
-from whenbot.chat.drafts import Draft
+from whenbot.chat.keeping import KeepingCommands, is_keeping
+from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
-from whenbot.chat.visit import Visit
+from whenbot.chat.visit import Unread, Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.directory import personal_workspace
 from whenbot.platforms.events import Placement, Reply
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.rights import Act
-from whenbot.schedules.views import View
+from whenbot.schedules.views import NoSuchSchedule
 
 _ACTS = {"show": Act.VIEW, "delete": Act.CANCEL} | {
-    str(act): act for act in (Act.RUN, Act.PAUSE, Act.RESUME, Act.CANCEL, Act.STOP)
+    str(act): act for act in (Act.RUN, Act.PREVIEW, Act.PAUSE, Act.RESUME, Act.CANCEL, Act.STOP)
 }
+_NEWS = {Act.RUN: "Running now", Act.RESUME: "Resumed", Act.STOP: "Stopped the run"}
+_NEWS[Act.PREVIEW] = "Previewing. The result comes by DM"
+_ON_ONE = {*_ACTS, "edit", "result"}
+_AN_ID = re.compile(r"[b-df-hj-np-tv-z2-9]{4,8}", re.IGNORECASE)
+
+
+def is_command(text: str) -> bool:
+    return _first_word(text)[0].lower() in {*_ON_ONE, "help", "list", "history", "timezone"} or is_keeping(text)
 
 
 class Commands:
-    def __init__(self, operations: Operations, scheduling: Scheduling) -> None:
+    def __init__(self, operations: Operations, scheduling: Scheduling, keeping: KeepingCommands) -> None:
         self._operations = operations
         self._scheduling = scheduling
+        self._keeping = keeping
 
-    async def answer(self, visit: Visit, draft: Draft) -> Reply:
-        word, rest = _first_word(draft.text)
-        word = word.lower()
+    async def answer(self, visit: Visit, pending: Pending) -> Reply:
+        if card := await self._keeping.answer(visit, pending.text):
+            return Reply(card, Placement.PRIVATE if visit.actor.in_public else Placement.USUAL)
+        word, rest = _first_word(pending.text)
+        try:
+            return await self._answer(visit, pending, word.lower(), rest)
+        except NoSuchSchedule as missing:
+            # "cancel my standup" is talk, where "cancel k7m2pq" is a mistyped id.
+            raise (missing if _AN_ID.fullmatch(_bare(_first_word(rest)[0])) else Unread(str(missing))) from None
+
+    async def _answer(self, visit: Visit, pending: Pending, word: str, rest: str) -> Reply:
         if word in ("", "help") and not rest:
             return Reply(help_card())
         if word == "list":
@@ -36,23 +56,22 @@ class Commands:
             return await self._history(visit, _bare(rest))
         if word == "timezone":
             return await self._scheduling.zone(visit, rest)
-        if (word in _ACTS or word == "edit") and not rest:
+        if word in _ON_ONE and not rest:
             raise BadInput(f"Which one? Give its id, as in `{word} k7m2pq`. `list` shows the ids.")
         if word in _ACTS:
             return await self.act(visit, _ACTS[word], _bare(rest))
+        if word == "result":
+            view, run = await self._operations.views.latest_result(visit.actor, _bare(rest))
+            placement = Placement.PRIVATE if visit.actor.in_public else Placement.USUAL
+            return Reply(result_card(view.schedule, run, visit.now), placement)
         if word == "edit":
             reference, change = _first_word(rest)
-            setting, policy = _first_word(change)
-            if setting.lower() == "late":
-                view = View(await self._operations.set_late_policy(visit.actor, _bare(reference), policy, visit.now))
-                return visit.reply(schedule_card(view, visit.now, "Changed"), [view])
-            return await self._scheduling.edit(visit, _bare(reference), replace(draft, text=change))
-        return await self._scheduling.request(visit, draft)
+            return await self._scheduling.edit(visit, _bare(reference), replace(pending, text=change))
+        return await self._scheduling.request(visit, pending)
 
     async def act(self, visit: Visit, act: Act, reference: str) -> Reply:
         view = await self._operations.apply(visit.actor, act, reference, visit.now)
-        news = {Act.RUN: "Running now", Act.RESUME: "Resumed", Act.STOP: "Stopped the run"}.get(act, "")
-        return visit.reply(schedule_card(view, visit.now, news), [view])
+        return visit.reply(schedule_card(view, visit.now, _NEWS.get(act, "")), [view])
 
     async def page(self, visit: Visit, number: int, ended: bool) -> Reply:
         page = await self._operations.views.page(visit.actor, number, PAGE_SIZE, ended)
@@ -68,7 +87,7 @@ class Commands:
     async def _list(self, visit: Visit, words: list[str]) -> Reply:
         numbers = [int(word) for word in words if word.isdecimal() and len(word) < 7]
         if len(numbers) != len([word for word in words if word not in ("all", "page")]):
-            raise BadInput("I can show `list`, a later page with `list 2`, or ended schedules too with `list all`.")
+            raise Unread("I can show `list`, a later page with `list 2`, or ended schedules too with `list all`.")
         return await self.page(visit, numbers[0] if numbers else 1, ended="all" in words)
 
     async def _history(self, visit: Visit, reference: str) -> Reply:

@@ -6,20 +6,25 @@ from dataclasses import replace
 from datetime import datetime
 
 from whenbot.cards import wording
-from whenbot.cards.actions import Answer, OnSchedule, TurnPage, read_action
+from whenbot.cards.actions import Answer, Decline, OnSchedule, TurnPage, read_action
 from whenbot.cards.answers import remark_card, who_can_help
+from whenbot.chat.answering import Answering
 from whenbot.chat.commands import Commands
-from whenbot.chat.drafts import Draft
+from whenbot.chat.keeping import KeepingCommands
+from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
+from whenbot.chat.talking import Talking
 from whenbot.chat.visit import Visit
 from whenbot.config.errors import BadInput, StoreUnavailable, WhenbotError
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.cards import Card
+from whenbot.platforms.directory import Role
 from whenbot.platforms.events import Click, Event, Placement, Reply, RightsChanged, Typed, Via
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import limits, rights
 from whenbot.schedules.actors import identify
+from whenbot.schedules.keeping import Keeping
 from whenbot.schedules.operations import Operations
 from whenbot.store import events
 from whenbot.store.database import Database
@@ -29,15 +34,22 @@ log = logging.getLogger(__name__)
 
 class Desk:
     def __init__(
-        self, database: Database, settings: Settings, adapters: Mapping[str, Adapter], clock: Callable[[], datetime]
+        self,
+        database: Database,
+        settings: Settings,
+        adapters: Mapping[str, Adapter],
+        operations: Operations,
+        clock: Callable[[], datetime],
     ) -> None:
         self._database = database
         self._settings = settings
         self._adapters = adapters
         self._clock = clock
-        self._operations = Operations(database, settings, adapters)
-        self._scheduling = Scheduling(database, self._operations)
-        self._commands = Commands(self._operations, self._scheduling)
+        self._operations = operations
+        scheduling = Scheduling(database, operations)
+        self._commands = Commands(operations, scheduling, KeepingCommands(Keeping(database, settings, operations)))
+        self._talking = Talking(database, settings, self._commands)
+        self._answering = Answering(database, operations, scheduling)
 
     async def handle(self, event: Event) -> Reply | None:
         if isinstance(event, RightsChanged):
@@ -57,15 +69,19 @@ class Desk:
         except Exception as error:
             return Reply(self._refusal(error, event, visit), Placement.PRIVATE)
 
-    async def _answer(self, event: Typed | Click, visit: Visit) -> Reply:
+    async def _answer(self, event: Typed | Click, visit: Visit) -> Reply | None:
         actor = await identify(self._adapters[event.platform], self._settings, event.workspace, event.person)
         in_public = event.in_public if isinstance(event, Click) else event.via is Via.MENTION
         visit.actor = replace(actor, channel=event.channel, thread=event.thread, in_public=in_public)
         if isinstance(event, Typed):
+            if not event.addressed and actor.role is Role.OUTSIDER:
+                return None
             rights.admit(visit.actor)
             limits.check_request(event.text)
-            draft = Draft(event.text.strip(), visit.now, event.channel, event.thread, in_public)
-            return await self._commands.answer(visit, draft)
+            pending = Pending(event.text.strip(), visit.now, event.channel, event.thread, in_public)
+            if event.answer_at:
+                return await self._talking.answer(visit, event, event.answer_at, pending)
+            return await self._commands.answer(visit, pending)
         match read_action(event.action):
             case OnSchedule(act, schedule_id, on_post):
                 reply = await self._commands.act(visit, act, schedule_id)
@@ -73,7 +89,10 @@ class Desk:
             case TurnPage(number, ended):
                 return await self._commands.page(visit, number, ended)
             case Answer(approval_id, position):
-                return await self._scheduling.take_answer(visit, approval_id, position)
+                return await self._answering.take(visit, approval_id, position)
+            case Decline(schedule_id):
+                await self._operations.decline(visit.actor, schedule_id, visit.now)
+                return Reply(remark_card("All right, you will get no more of these."), Placement.PRIVATE)
         raise BadInput("That button no longer works. `list` shows your schedules.")
 
     def _refusal(self, error: Exception, event: Typed | Click, visit: Visit) -> Card:

@@ -1,19 +1,18 @@
 """Carries a request for a new or changed schedule through its questions until it is saved."""
 
-import re
 from dataclasses import dataclass, replace
-from datetime import tzinfo
 
 from whenbot.cards import wording
 from whenbot.cards.actions import Answer
 from whenbot.cards.answers import question_card, remark_card
 from whenbot.cards.schedule import schedule_card
-from whenbot.chat.drafts import Draft, Option, from_approval, to_approval
-from whenbot.chat.visit import Visit
-from whenbot.config.errors import BadInput, NotAllowed
+from whenbot.chat.pending import Option, Pending, from_approval, to_approval
+from whenbot.chat.visit import Unread, Visit
+from whenbot.config.errors import BadInput
 from whenbot.platforms.events import Placement, Reply
-from whenbot.schedules.actors import Actor
-from whenbot.schedules.operations import Operations, Proposal
+from whenbot.schedules.actors import Actor, zone_of
+from whenbot.schedules.clauses import opens_with_clause, read_clauses, take_clauses
+from whenbot.schedules.operations import Operations, Proposal, Revision
 from whenbot.schedules.rights import Act, NeedsConfirmation
 from whenbot.schedules.views import View
 from whenbot.store import approvals, people
@@ -22,17 +21,20 @@ from whenbot.store.records import Approval, Kind, Schedule
 from whenbot.timing import (
     Change,
     Choice,
+    NotUnderstood,
     Question,
+    Request,
     Viewpoint,
     ZoneNeeded,
     find_zone,
     format_instant,
+    opens_with_verb,
     read_change,
+    read_head,
     read_request,
     zone_name,
 )
 
-_REMIND = re.compile(r"(please\s+)?remind", re.IGNORECASE)
 _NEVER_MIND = Option("Never mind")
 _ZONE_QUESTION = (
     "Which time zone are you in? I'll remember it, and then finish this request. "
@@ -56,18 +58,18 @@ class Scheduling:
         self._database = database
         self._operations = operations
 
-    async def request(self, visit: Visit, draft: Draft) -> Reply:
+    async def request(self, visit: Visit, pending: Pending) -> Reply:
         # Someone who has just been asked for their zone may well answer with the city alone.
-        if _is_zone(draft.text) and await self._waiting_for_zone(visit):
-            return await self.zone(visit, draft.text)
-        return await self._carry_on(visit, draft)
+        if _is_zone(pending.text) and await self._waiting_for_zone(visit):
+            return await self.zone(visit, pending.text)
+        return await self._carry_on(visit, pending)
 
-    async def edit(self, visit: Visit, reference: str, draft: Draft) -> Reply:
+    async def edit(self, visit: Visit, reference: str, pending: Pending) -> Reply:
         view, _ = await self._operations.views.find(visit.actor, reference, Act.EDIT)
         id = view.schedule.id
-        if not draft.text:
+        if not pending.text:
             raise BadInput(f'Say what to change: `edit {id} tomorrow at 10am`, `edit {id} #eng` or `edit {id} "text"`.')
-        return await self._carry_on(visit, replace(draft, edits=id, version=view.schedule.version))
+        return await self._carry_on(visit, replace(pending, edits=id, version=view.schedule.version))
 
     async def zone(self, visit: Visit, written: str) -> Reply:
         if written:
@@ -76,114 +78,115 @@ class Scheduling:
             if waiting is not None and await self._database.write(approvals.answer, waiting.id, written, visit.now):
                 reply = await self._take_up(visit, waiting, from_approval(waiting)[0])
                 return replace(reply, placement=Placement.PRIVATE) if visit.actor.in_public else reply
-        if (zone := await self._zone_of(visit.actor)) is None:
+        if (zone := await self._database.read(zone_of, visit.actor)) is None:
             return Reply(remark_card("I don't know your time zone yet. Tell me your city: `timezone Toronto`."))
         clock = format_instant(visit.now.replace(second=0, microsecond=0), zone, visit.now)
         kept = " Schedules that you already have keep their own." if written else " To change it: `timezone Toronto`."
         return Reply(remark_card(f"Your time zone is {zone_name(zone)}, where it is now {clock}.{kept}"))
 
-    async def take_answer(self, visit: Visit, approval_id: str, position: int) -> Reply:
-        actor = visit.actor
-        approval = await self._database.read(approvals.get, approval_id)
-        if approval is None:
-            raise BadInput("That question has expired. Ask me again.")
-        if (approval.platform, approval.decider) != (actor.platform, actor.id):
-            raise NotAllowed("That question is for the person who asked me. You can make a request of your own.")
-        draft, options = from_approval(approval)
+    async def go_on(self, visit: Visit, approval: Approval, position: int) -> Reply:
+        """With the answer that its author has just given."""
+        actor, (pending, options) = visit.actor, from_approval(approval)
         option = options[position]
-        if not await self._database.write(approvals.answer, approval_id, option.label, visit.now):
-            if approval.answer is None and approval.deadline <= visit.now:
-                visit.typed = draft.text
-                raise BadInput("That question has expired. Ask me again.")
-            raise BadInput("That question has already been answered.")
         if option == _NEVER_MIND:
-            return Reply(remark_card("All right, nothing is saved.", "" if actor.in_public else draft.text))
+            return Reply(remark_card("All right, nothing is saved.", "" if actor.in_public else pending.text))
         if option.zone:
             await self._set_zone(actor, option.zone)
-        answers = (*draft.answers, option.answer) if option.answer else draft.answers
-        settled = replace(draft, answers=answers, kind=option.kind or draft.kind, confirmed=option.confirmed)
+        answers = (*pending.answers, option.answer) if option.answer else pending.answers
+        settled = replace(pending, answers=answers, kind=option.kind or pending.kind, confirmed=option.confirmed)
         return await self._take_up(visit, approval, settled)
 
-    async def _take_up(self, visit: Visit, approval: Approval, draft: Draft) -> Reply:
-        visit.typed = draft.text
-        where_typed = replace(visit.actor, channel=draft.channel, thread=draft.thread, in_public=draft.in_public)
+    async def _take_up(self, visit: Visit, approval: Approval, pending: Pending) -> Reply:
+        visit.typed = pending.text
+        where_typed = replace(visit.actor, channel=pending.channel, thread=pending.thread, in_public=pending.in_public)
         if approval.workspace != visit.actor.workspace:
             where_typed = await self._operations.views.as_known_in(approval.workspace, where_typed)
-        return await self._carry_on(visit, draft, where_typed)
+        return await self._carry_on(visit, pending, where_typed)
 
-    async def _carry_on(self, visit: Visit, draft: Draft, actor: Actor | None = None) -> Reply:
+    async def _carry_on(self, visit: Visit, pending: Pending, actor: Actor | None = None) -> Reply:
         """`actor` is the author where they typed it, if the answer to a question has come from elsewhere."""
         actor = actor or visit.actor
-        viewpoint = Viewpoint(draft.typed_at, await self._zone_of(actor), answers=draft.answers)
+        viewpoint = Viewpoint(pending.typed_at, await self._database.read(zone_of, actor), answers=pending.answers)
         try:
-            outcome = await (self._change if draft.edits else self._create)(visit, actor, draft, viewpoint)
+            outcome = await (self._change if pending.edits else self._create)(visit, actor, pending, viewpoint)
         except ZoneNeeded:
-            return await self._ask(visit, actor, "zone", draft, _ZONE_QUESTION, _ZONE_OPTIONS)
+            return await self._ask(visit, actor, "zone", pending, _ZONE_QUESTION, _ZONE_OPTIONS)
         except NeedsConfirmation as need:
             options = (Option("Yes, schedule it", confirmed=True), _NEVER_MIND)
-            reply = await self._ask(visit, actor, "draft", draft, f"{need} Is that what you want?", options)
+            reply = await self._ask(visit, actor, "pending", pending, f"{need} Is that what you want?", options)
             # It names a private channel.
             return replace(reply, placement=Placement.PRIVATE) if visit.actor.in_public else reply
         if isinstance(outcome, Question):
             outcome = outcome.prompt, _options(outcome.choices)
         if isinstance(outcome, tuple):
-            return await self._ask(visit, actor, "draft", draft, *outcome)
-        return await self._saved(visit, actor, draft, outcome)
+            return await self._ask(visit, actor, "pending", pending, *outcome)
+        return await self._saved(visit, actor, pending, outcome)
 
-    async def _saved(self, visit: Visit, actor: Actor, draft: Draft, saved: _Saved) -> Reply:
-        view = View(saved.schedule)
-        card = schedule_card(view, visit.now, "Changed" if draft.edits else "Scheduled")
+    async def _saved(self, visit: Visit, actor: Actor, pending: Pending, saved: _Saved) -> Reply:
+        view = await self._operations.views.in_full(View(saved.schedule), visit.now)
+        card = schedule_card(view, visit.now, "Changed" if pending.edits else "Scheduled")
         if saved.instead:
-            again = replace(draft, edits=view.schedule.id, version=view.schedule.version, whole=not draft.edits)
-            approval = to_approval(actor, "draft", again, _options(saved.instead), visit.now)
+            again = replace(pending, edits=view.schedule.id, version=view.schedule.version, whole=not pending.edits)
+            approval = to_approval(actor, "pending", again, _options(saved.instead), visit.now)
             await self._database.write(approvals.add, approval)
             offers = (Answer(approval.id, n).button(choice.label) for n, choice in enumerate(saved.instead))
             card = replace(card, buttons=(*card.buttons, *offers))
         return visit.reply(card, [view])
 
     async def _create(
-        self, visit: Visit, actor: Actor, draft: Draft, viewpoint: Viewpoint
+        self, visit: Visit, actor: Actor, pending: Pending, viewpoint: Viewpoint
     ) -> _Saved | Question | tuple[str, tuple[Option, ...]]:
-        request = read_request(draft.text, viewpoint)
+        text, clauses = take_clauses(pending.text)
+        try:
+            request = read_request(text, viewpoint)
+        except BadInput as refusal:
+            if clauses or _opens_a_prompt(text) or (opens_with_verb(text) and not isinstance(refusal, NotUnderstood)):
+                raise
+            raise Unread(str(refusal)) from None
         if isinstance(request, Question):
             return request
-        if (kind := request.kind or draft.kind) is None:
+        if (kind := request.kind or pending.kind) is None:
+            if visit.replying:
+                raise Unread("That is not a request that I can read.")
             return _which_kind(actor, request.text)
         # A reminder that names nobody is for the person asking, and may well be private.
-        target = request.target or ("me" if _REMIND.match(draft.text) else None)
+        target = request.target or ("me" if read_head(text).kind == "message" else None)
+        targets = (target, *request.also) if target else ()
         proposal = Proposal(
-            Kind.named(kind), request.rule, request.text, target, draft.typed_at, confirmed=draft.confirmed
+            Kind.named(kind),
+            request.rule,
+            request.text,
+            targets,
+            pending.typed_at,
+            clauses,
+            confirmed=pending.confirmed,
         )
         return _Saved(await self._operations.create(actor, proposal, visit.now), request.instead)
 
-    async def _change(self, visit: Visit, actor: Actor, draft: Draft, viewpoint: Viewpoint) -> _Saved | Question:
-        view, _ = await self._operations.views.find(actor, draft.edits, Act.EDIT)
-        read = (
-            read_request(draft.text, viewpoint)
-            if draft.whole
-            else read_change(draft.text, viewpoint, view.schedule.rule)
-        )
+    async def _change(self, visit: Visit, actor: Actor, pending: Pending, viewpoint: Viewpoint) -> _Saved | Question:
+        revision = Revision(pending.typed_at, confirmed=pending.confirmed, version=pending.version)
+        if not pending.whole and opens_with_clause(pending.text):
+            revision = replace(revision, clauses=read_clauses(pending.text))
+            return _Saved(await self._operations.edit(actor, pending.edits, revision, visit.now), ())
+        if pending.whole:
+            read: Request | Change | Question = read_request(take_clauses(pending.text)[0], viewpoint)
+        else:
+            view, _ = await self._operations.views.find(actor, pending.edits, Act.EDIT)
+            read = read_change(pending.text, viewpoint, view.schedule.rule)
         if isinstance(read, Question):
             return read
-        change = read if isinstance(read, Change) else Change(read.rule, None, None)
-        seen = view.schedule.but(version=draft.version)
-        return _Saved(
-            await self._operations.edit(actor, seen, change, draft.typed_at, draft.confirmed, visit.now), read.instead
-        )
+        revision = replace(revision, change=read if isinstance(read, Change) else Change(read.rule, None, None))
+        return _Saved(await self._operations.edit(actor, pending.edits, revision, visit.now), read.instead)
 
     async def _ask(
-        self, visit: Visit, actor: Actor, subject: str, draft: Draft, prompt: str, options: tuple[Option, ...]
+        self, visit: Visit, actor: Actor, subject: str, pending: Pending, prompt: str, options: tuple[Option, ...]
     ) -> Reply:
-        approval = to_approval(actor, subject, draft, options, visit.now)
+        approval = to_approval(actor, subject, pending, options, visit.now)
         await self._database.write(approvals.add, approval)
         return Reply(question_card(prompt, approval.id, [option.label for option in options]))
 
     async def _waiting_for_zone(self, visit: Visit) -> Approval | None:
         return await self._database.read(approvals.newest_open, visit.actor.platform, visit.actor.id, "zone", visit.now)
-
-    async def _zone_of(self, actor: Actor) -> tzinfo | None:
-        name = await self._database.read(people.zone_of, actor.platform, actor.id) or actor.zone
-        return find_zone(name) if name and _is_zone(name) else None
 
     async def _set_zone(self, actor: Actor, name: str) -> None:
         await self._database.write(people.set_zone, actor.platform, actor.id, name)
@@ -201,6 +204,13 @@ def _which_kind(actor: Actor, text: str) -> tuple[str, tuple[Option, ...]]:
         return f"Shall I send “{words}” word for word, or give it to the AI agent as an instruction?", options
     question = f"Shall I send “{words}” word for word? Only an owner can have the AI agent act on it."
     return question, (as_message, _NEVER_MIND)
+
+
+def _opens_a_prompt(text: str) -> bool:
+    try:
+        return read_head(text).kind == "prompt"
+    except BadInput:
+        return False
 
 
 def _is_zone(text: str) -> bool:

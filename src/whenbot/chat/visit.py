@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from whenbot.config.errors import BadInput
 from whenbot.platforms.cards import Card
 from whenbot.platforms.events import Placement, Reply
 from whenbot.schedules import rights
@@ -11,11 +12,16 @@ from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import View
 
 
+class Unread(BadInput):
+    """The grammar can make nothing of it. The agent might."""
+
+
 @dataclass
 class Visit:
     now: datetime
     typed: str  # what a refusal must hand back
     actor: Actor = field(init=False)
+    replying: bool = False  # to an agent's post, so only a plain request is taken as one
 
     def reply(self, card: Card, about: Iterable[View]) -> Reply:
         """In private, unless everyone who would see it may know of these schedules."""

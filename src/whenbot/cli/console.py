@@ -1,8 +1,11 @@
 """Runs an operation as the operator, and prints the card that chat would show, or JSON."""
 
 import json
+from dataclasses import replace
 from datetime import datetime
 
+from whenbot.cards import wording
+from whenbot.cards.keeping import notes_card
 from whenbot.cards.lists import history_card, list_card
 from whenbot.cards.schedule import schedule_card
 from whenbot.cli.setup import Offline
@@ -10,10 +13,13 @@ from whenbot.config.errors import BadInput
 from whenbot.platforms.cards import Card, plain_text, printable
 from whenbot.schedules import limits
 from whenbot.schedules.actors import OPERATOR
+from whenbot.schedules.clauses import read_clauses, take_clauses
+from whenbot.schedules.keeping import Keeping
 from whenbot.schedules.late import write_policy
-from whenbot.schedules.operations import Proposal, unclear
+from whenbot.schedules.operations import Proposal, Revision, unclear
 from whenbot.schedules.references import write_place
 from whenbot.schedules.rights import Act
+from whenbot.schedules.shaping import write_settings
 from whenbot.schedules.views import View
 from whenbot.store.records import Kind, Schedule
 from whenbot.store.runs import PastRun
@@ -24,6 +30,8 @@ _HISTORY_SIZE = 50
 
 async def add(offline: Offline, text: str, to: str | None, name: str, zone: str | None, late: str) -> None:
     limits.check_request(text)
+    text, clauses = take_clauses(text)
+    clauses = replace(clauses, name=name or clauses.name, late=late or clauses.late)
     request = read_request(text, Viewpoint(offline.now, find_zone(zone or offline.settings.timezone)))
     if isinstance(request, Question):
         raise unclear(request)
@@ -33,16 +41,37 @@ async def add(offline: Offline, text: str, to: str | None, name: str, zone: str 
         raise BadInput(f"The request names {request.target}, and --to names {to}. Keep one.")
     if to and ":" not in to:
         raise BadInput(f"--to needs a platform and an id, like slack:C0123 or discord:4567, and not “{to}”.")
-    proposal = Proposal(
-        Kind.named(request.kind), request.rule, request.text, to or request.target, offline.now, name, late=late
-    )
+    targets = to.replace(",", " ").split() if to else [request.target, *request.also] if request.target else []
+    proposal = Proposal(Kind.named(request.kind), request.rule, request.text, targets, offline.now, clauses)
     schedule = await offline.operations.create(OPERATOR, proposal, offline.now)
-    _print(schedule_card(View(schedule), offline.now, f"Scheduled. {_sent_by(schedule)}"))
+    await _show(offline, schedule, f"Scheduled. {_sent_by(schedule)}")
+
+
+async def change(offline: Offline, reference: str, settings: str) -> None:
+    limits.check_request(settings)
+    revision = Revision(offline.now, clauses=read_clauses(settings))
+    await _show(offline, await offline.operations.edit(OPERATOR, reference, revision, offline.now), "Changed")
+
+
+async def result(offline: Offline, reference: str) -> None:
+    print(printable((await offline.operations.views.latest_result(OPERATOR, reference))[1].result or ""))
+
+
+async def memory(offline: Offline, query: str, forget: str | None) -> None:
+    keeping = Keeping(offline.database, offline.settings, offline.operations)
+    if forget is None:
+        _print(notes_card(*await keeping.notes(OPERATOR, query), limit=None))
+    else:
+        print(f"Forgot {wording.plural(await keeping.forget_notes(OPERATOR, forget), 'note')}.")
+
+
+async def _show(offline: Offline, schedule: Schedule, news: str) -> None:
+    _print(schedule_card(await offline.operations.views.in_full(View(schedule), offline.now), offline.now, news))
 
 
 async def apply(offline: Offline, act: str, reference: str) -> None:
     view = await offline.operations.apply(OPERATOR, Act(act), reference, offline.now)
-    news = f"Queued to run now. {_sent_by(view.schedule)}" if act == Act.RUN else ""
+    news = f"Queued to {act} now. {_sent_by(view.schedule)}" if act in (Act.RUN, Act.PREVIEW) else ""
     _print(schedule_card(view, offline.now, news))
 
 
@@ -89,6 +118,7 @@ def _schedule_json(schedule: Schedule) -> dict[str, object]:
         "zone": rule and rule.zone_name,
         "next": _stamp(schedule.next_slot),
         "late": write_policy(schedule.late_limit) or None,
+        "settings": write_settings(schedule) or None,
         "failures": schedule.failures,
         "to": ",".join(map(write_place, schedule.targets)),
         "text": schedule.text,
@@ -97,11 +127,12 @@ def _schedule_json(schedule: Schedule) -> dict[str, object]:
 
 
 def _run_json(past: PastRun) -> dict[str, object]:
-    run = past.run
+    run, spent = past.run, past.spent
     return {
         "id": run.id,
         "schedule": run.schedule_id,
         "trigger": run.trigger,
+        "person": run.person,
         "slot": _stamp(run.slot),
         "status": run.status,
         "outcome": run.outcome,
@@ -109,9 +140,12 @@ def _run_json(past: PastRun) -> dict[str, object]:
         "possibly_repeated": past.possibly_repeated,
         "finished": _stamp(run.finished_at),
         "links": [delivery.link for delivery in past.deliveries if delivery.link],
-        "input_tokens": run.input_tokens,
-        "output_tokens": run.output_tokens,
-        "cost": run.cost,
+        "input_tokens": spent and spent.input_tokens,
+        "output_tokens": spent and spent.output_tokens,
+        "cost": spent and round(spent.dollars, 6),
+        "cost_assumed": spent and bool(spent.assumed),
+        "result": run.result,
+        "steps": json.loads(run.trace_json or "[]"),
     }
 
 

@@ -51,6 +51,37 @@ def run(reference: Reference) -> None:
     _apply("run", reference)
 
 
+def preview(reference: Reference) -> None:
+    """Have the running bot try a schedule, and show the result only to its author."""
+    _apply("preview", reference)
+
+
+def change(
+    reference: Reference, settings: Annotated[list[str], typer.Argument(help="As in chat: 'budget $5; agent analyst'")]
+) -> None:
+    """Change a schedule's settings."""
+    from whenbot.cli import console, setup
+
+    setup.offline(lambda offline: console.change(offline, reference, " ".join(settings)))
+
+
+def result(reference: Reference) -> None:
+    """Print a prompt's latest result."""
+    from whenbot.cli import console, setup
+
+    setup.offline(lambda offline: console.result(offline, reference))
+
+
+def memory(
+    words: Annotated[list[str] | None, typer.Argument(help="Words to search for.")] = None,
+    forget: Annotated[str | None, typer.Option(metavar="ID", help="Remove a note, or all of a schedule's.")] = None,
+) -> None:
+    """List, search or forget the agents' notes."""
+    from whenbot.cli import console, setup
+
+    setup.offline(lambda offline: console.memory(offline, " ".join(words or ()), forget))
+
+
 def pause(reference: Reference) -> None:
     """Pause a schedule."""
     _apply("pause", reference)

@@ -15,7 +15,10 @@ from whenbot.config.model import default_model
 from whenbot.config.settings import TERMINAL, Settings
 from whenbot.engine.engine import Engine
 from whenbot.platforms.adapter import Adapter
+from whenbot.platforms.events import Event, Reply
+from whenbot.schedules.operations import Operations
 from whenbot.store.database import Database
+from whenbot.tools.toolbox import Toolbox
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +41,19 @@ def run_bot(in_terminal: bool) -> None:
 
 async def serve(settings: Settings, adapters: list[Adapter], stop: asyncio.Event) -> None:
     """Until `stop` is set, or no adapter is left."""
-    model = default_model(settings)
+    default_model(settings)  # a wrong setting is better found now than at the first prompt
     with closing(Database(settings.database)) as database:
-        engine = Engine(database, settings, model)
         connected: dict[str, Adapter] = {}
-        desk = Desk(database, settings, connected, database.now)
+        toolbox = Toolbox(database, settings)
+        operations = Operations(database, settings, connected, toolbox.check)
+        engine = Engine(database, settings, toolbox, operations)
+        desk = Desk(database, settings, connected, operations, database.now)
+
+        async def handle_in_turn(event: Event) -> Reply | None:
+            """A piped line may answer what the agent says to the one before."""
+            if (reply := await desk.handle(event)) is None:
+                await engine.drain(TERMINAL)
+            return reply
 
         async def attend(adapter: Adapter) -> None:
             def ready() -> None:
@@ -51,9 +62,10 @@ async def serve(settings: Settings, adapters: list[Adapter], stop: asyncio.Event
                     engine.connect(adapter)
                     log.info("Connected to %s.", adapter.platform.title())
 
-            await adapter.run(desk.handle, ready)
+            piped = adapter.platform == TERMINAL and not sys.stdin.isatty()
+            await adapter.run(handle_in_turn if piped else desk.handle, ready)
             # A person who quits wants to leave; piped input wants what it asked for.
-            if not sys.stdin.isatty():
+            if piped:
                 await engine.drain(adapter.platform)
 
         running = {asyncio.create_task(attend(adapter)): adapter.platform for adapter in adapters}
@@ -77,6 +89,7 @@ async def serve(settings: Settings, adapters: list[Adapter], stop: asyncio.Event
                 for task in running:
                     task.cancel()
                 await asyncio.gather(*running, return_exceptions=True)
+                await toolbox.close()
 
 
 def _adapters(settings: Settings, in_terminal: bool) -> list[Adapter]:

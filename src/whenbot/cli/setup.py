@@ -5,13 +5,17 @@ from collections.abc import Awaitable, Callable
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
 
 from whenbot.config.errors import BadInput, SettingError
 from whenbot.config.settings import Settings, load_settings
 from whenbot.schedules.operations import Operations
 from whenbot.store.database import Database
 from whenbot.timing import find_zone
+
+if TYPE_CHECKING:
+    from whenbot.tools.toolbox import Toolbox
 
 T = TypeVar("T")
 
@@ -39,6 +43,15 @@ def offline(work: Callable[[Offline], Awaitable[T]]) -> T:
     async def run() -> T:
         settings = checked_settings()
         with closing(Database(settings.database)) as database:
-            return await work(Offline(Operations(database, settings, {}), database, settings, database.now()))
+
+            @cache
+            def toolbox() -> "Toolbox":
+                # Only a prompt needs it, and it takes longer to import than most commands take to run.
+                from whenbot.tools.toolbox import Toolbox
+
+                return Toolbox(database, settings)
+
+            operations = Operations(database, settings, {}, lambda schedule: toolbox().check(schedule))
+            return await work(Offline(operations, database, settings, database.now()))
 
     return asyncio.run(run())

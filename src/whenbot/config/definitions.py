@@ -160,7 +160,8 @@ def load_definitions(file: Path) -> Definitions:
     except UnicodeDecodeError:
         raise SettingError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise SettingError(f"{file} is not valid TOML: {error}.") from None
+        hint = "If it was pasted, look there for curly quotes, a no-break space or a ``` line."
+        raise SettingError(f"{file} is not valid TOML: {error}. {hint}") from None
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(part for part in problem["loc"] if isinstance(part, str) and re.fullmatch(r"[\w -]+", part))

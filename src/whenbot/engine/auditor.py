@@ -98,4 +98,5 @@ class Auditor:
 
 
 def _what_is_checked(one: Schedule) -> Hashable:
-    return one.workspace, one.author, one.origin, one.kind, one.confirmed, one.targets, one.sources, *wanted_pings(one)
+    whose = one.workspace, one.author, one.origin, one.kind, one.confirmed, rights.is_confined(one)
+    return *whose, one.targets, one.sources, one.recipients, one.each, *wanted_pings(one)

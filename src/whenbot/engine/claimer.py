@@ -7,14 +7,15 @@ from functools import cache
 
 from sqlalchemy import Connection
 
-from whenbot.cards.posts import message_post
+from whenbot.cards.posts import message_post, preview_post
 from whenbot.config.settings import Settings
 from whenbot.engine import lateness, misses, setbacks
+from whenbot.platforms.posts import Address
 from whenbot.schedules import rights
-from whenbot.store import deliveries, runs, schedules
+from whenbot.store import deliveries, runs, schedules, turns
 from whenbot.store.database import Database
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import Kind, Outcome, RunStatus, Schedule, Status, Trigger
+from whenbot.store.records import Kind, Outcome, RunStatus, Schedule, Status
 from whenbot.timing import Rule, format_instant
 
 log = logging.getLogger(__name__)
@@ -48,10 +49,14 @@ class Claimer:
         return claimed, earliest - LEAD if earliest and earliest - LEAD > now else earliest
 
     def _start_queued_messages(self, connection: Connection, now: datetime) -> bool:
-        queued = runs.startable(connection, self.platform, Kind.MESSAGE, BATCH, now)
+        queued = turns.startable(connection, self.platform, Kind.MESSAGE, BATCH, now)
         for run in queued:
-            schedule = schedules.get(connection, run.schedule_id)
-            deliveries.add(connection, _posts(schedule, run.id, run.due_at, run.expires_at), now)
+            schedule = schedules.get(connection, run.schedule)
+            posts = _posts(schedule, run.id, run.due_at, run.expires_at)
+            if run.viewer:
+                to, post = Address(run.viewer, is_person=True), preview_post(schedule, schedule.text)
+                posts = [NewDelivery(run.id, run.platform, schedule.workspace, to, post, now)]
+            deliveries.add(connection, posts, now)
             runs.set_columns(connection, [run.id], status=RunStatus.DELIVERING)
         return bool(queued)
 
@@ -105,7 +110,7 @@ def _rewind(connection: Connection, now: datetime) -> None:
     """A clock that jumped ahead and was put right has left schedules waiting for a slot that is too far off."""
     if future := runs.from_the_future(connection, now):
         log.warning("The clock has been set back, so the schedules that ran meanwhile go back with it.")
-        for one in schedules.get_many(connection, list({run.schedule_id for run in future if run.slot})):
+        for one in schedules.get_many(connection, list({run.schedule for run in future if run.slot})):
             rule = one.sound_rule
             if one.status in (Status.ACTIVE, Status.FINISHED) and rule and (slot := rule.next_after(now)):
                 schedules.set_columns(connection, [one.id], next_slot=slot, status=Status.ACTIVE)
@@ -119,5 +124,5 @@ def _why_missed(schedule: Schedule, first: datetime, last: datetime, now: dateti
 def _skip_waiting_slot(connection: Connection, schedule: Schedule, now: datetime) -> None:
     """A prompt that runs for longer than its period must not build up a queue of paid turns."""
     live = runs.live(connection, schedule.id)
-    if waiting := [run.id for run in live if run.status is RunStatus.QUEUED and run.trigger is Trigger.SLOT]:
+    if waiting := [run.id for run in live if run.status is RunStatus.QUEUED and run.slot and not run.progress_json]:
         runs.finish(connection, waiting, Outcome.SKIPPED, "Its next time came before it could start.", now)

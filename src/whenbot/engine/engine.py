@@ -6,20 +6,23 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from whenbot.agents.turns import Agent
+from whenbot.agents.conversations import Conversations
+from whenbot.agents.turns import Agents
 from whenbot.config.errors import StoreUnavailable
-from whenbot.config.model import ModelChoice
 from whenbot.config.settings import Settings
 from whenbot.engine.auditor import Auditor
 from whenbot.engine.claimer import Claimer
 from whenbot.engine.clock import Clock
 from whenbot.engine.outbox import Outbox
+from whenbot.engine.work import Work
 from whenbot.engine.worker import Worker
 from whenbot.platforms.adapter import Adapter
-from whenbot.store import deliveries, runs, schedules
+from whenbot.schedules.operations import Operations
+from whenbot.store import deliveries, schedules, turns
 from whenbot.store.columns import new_id
 from whenbot.store.database import Database
 from whenbot.store.pruning import prune
+from whenbot.tools.toolbox import Toolbox
 
 # Renews leases, finds dead processes' work, and catches up with a clock that has jumped.
 _ROUNDS_SECONDS = 2
@@ -31,10 +34,11 @@ _PRUNE_EVERY = timedelta(hours=6)
 class Engine:
     """Each platform has duties of its own, so that one's outage holds up nothing on another."""
 
-    def __init__(self, database: Database, settings: Settings, model: ModelChoice | None) -> None:
+    def __init__(self, database: Database, settings: Settings, toolbox: Toolbox, operations: Operations) -> None:
         self._database = database
         self._settings = settings
-        self._agent = Agent(model)
+        self._agents = Agents(settings, toolbox)
+        self._conversations = Conversations(database, settings, operations, database.now)
         self._holder = new_id()
         self._clock = Clock(database.now)
         self._outboxes: list[Outbox] = []
@@ -48,7 +52,8 @@ class Engine:
     def connect(self, adapter: Adapter) -> None:
         database, settings, name, now = self._database, self._settings, adapter.platform, self._database.now()
         self._outboxes.append(outbox := Outbox(database, settings, adapter, self._holder, now))
-        self._workers.append(worker := Worker(database, settings, adapter, self._agent, now, database.now))
+        work = Work(database, settings, adapter, self._agents, self._conversations, now, database.now)
+        self._workers.append(worker := Worker(work, settings.definitions.limits.at_once))
         self._clock.keep(f"{name} claimer", Claimer(database, settings, name).step)
         outbox.wake = self._clock.keep(f"{name} outbox", outbox.step).wake
         self._clock.keep(f"{name} worker", worker.step)
@@ -63,8 +68,8 @@ class Engine:
         """Gives running turns a moment to end, finishes the posts under way, and releases the rest."""
         for worker in self._workers:
             worker.room = 0
-        if turns := [turn for worker in self._workers for turn in worker.turns.values()]:
-            await asyncio.wait(turns, timeout=_GRACE_SECONDS)
+        if running := [turn for worker in self._workers for turn in worker.turns.values()]:
+            await asyncio.wait(running, timeout=_GRACE_SECONDS)
         for task in self._background:
             task.cancel()
         await asyncio.gather(self._clock.stop(), *self._background, return_exceptions=True)
@@ -90,4 +95,4 @@ class Engine:
 def _is_busy(connection: Connection, platform: str, now: datetime) -> bool:
     earliest = schedules.earliest_slot(connection, platform)
     overdue = earliest is not None and earliest <= now
-    return overdue or runs.any_working(connection, platform) or deliveries.any_under_way(connection, platform)
+    return overdue or turns.any_working(connection, platform, now) or deliveries.any_under_way(connection, platform)

@@ -50,7 +50,7 @@ def _news(connection: Connection, expired: Collection[str]) -> list[str]:
     """A schedule that stays stuck misses slot after slot, and that is told once until it has succeeded again."""
     if not expired:
         return []
-    by_schedule = {run.schedule_id: run.id for run in runs.get_many(connection, expired)}
+    by_schedule = {run.schedule: run.id for run in runs.get_many(connection, expired)}
     untold = [one for one in schedules.get_many(connection, list(by_schedule)) if _STUCK not in one.causes_told]
     for one in untold:
         schedules.set_columns(connection, [one.id], causes_told=(*one.causes_told, _STUCK))

@@ -107,11 +107,13 @@ class Outbox:
         post = delivery.post
         if delivery.run_id and lateness.is_late(delivery.due_at, self.connected_at, now):
             post = marked_late(post, now - delivery.due_at)
-        return await self.adapter.send(delivery.address, post, delivery.id, delivery.part)
+        return await self.adapter.send(delivery.address, post, delivery.id, delivery.part, delivery.post_id or "")
 
     async def _look_for(self, delivery: Taken, since: datetime) -> Receipt | Unsent:
         try:
-            found = await self.adapter.find(delivery.address, delivery.post, delivery.id, delivery.part, since)
+            found = await self.adapter.find(
+                delivery.address, delivery.post, delivery.id, delivery.part, since, delivery.post_id or ""
+            )
         except PlatformError as error:
             if error.fault is Fault.TARGET:
                 return Unsent.CANNOT_TELL

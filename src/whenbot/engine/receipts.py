@@ -45,6 +45,8 @@ def record(connection: Connection, settings: Settings, holder: str, attempts: Se
         may_have_posted = isinstance(result, Receipt) or getattr(result, "fault", None) is Fault.UNKNOWN
         if took > LEASE and may_have_posted and not delivery.unsure_since:
             sending.note_overlap(connection, delivery.id, holder)
+        if isinstance(result, Receipt) and delivery.part:
+            sending.add_part(connection, delivery.id, result.id)
         if isinstance(result, Receipt) and not result.more:
             sent.append((delivery.id, result))
             if delivery.recovers and delivery.run_id:
@@ -97,6 +99,6 @@ def _fail(
     if delivery.run_id is None:
         log.warning("A notice to %s could not be delivered: %s", delivery.channel, error)
         return
-    schedule = schedules.get(connection, runs.get(connection, delivery.run_id).schedule_id)
-    halts = error.fault is Fault.TARGET and any(target.address == delivery.address for target in schedule.targets)
+    theirs = schedules.get_many(connection, [runs.get(connection, delivery.run_id).schedule])
+    halts = error.fault is Fault.TARGET and any(to.address == delivery.address for one in theirs for to in one.targets)
     setbacks.fail(connection, settings, delivery.run_id, Outcome.FAILED, str(error), halts, now)

@@ -8,11 +8,13 @@ from sqlalchemy import Connection
 
 from whenbot.cards import notices
 from whenbot.config.settings import Settings
-from whenbot.platforms.posts import Address, Post
+from whenbot.platforms.posts import Post
 from whenbot.schedules import rights, transitions
+from whenbot.schedules.actors import whom_to_tell
 from whenbot.store import deliveries, runs, schedules
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import Outcome, Schedule, Status, Trigger
+from whenbot.store.records import Outcome, Run, Schedule, Status, Trigger
+from whenbot.store.remarks import Talk
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +44,16 @@ def fail(
     """Ends a run. `halts`: later runs would fail in the same way until a person does something."""
     runs.finish(connection, [run_id], outcome, reason, now)
     run = runs.get(connection, run_id)
-    schedule = schedules.get(connection, run.schedule_id)
+    # One person's run is in the summary, and a preview says nothing of the schedule's health.
+    if run.parent_id:
+        return
+    if run.trigger is Trigger.CONVERSATION:
+        _apologise(connection, run, reason, now)
+        return
+    schedule = schedules.get(connection, run.schedule)
+    if run.viewer:
+        notify(connection, settings, schedule.but(author=run.viewer), notices.no_preview(schedule, reason), now)
+        return
     log.warning("A run of %s failed: %s", schedule.id, reason)
     failures, cause = schedule.failures + 1, f"{zlib.crc32(reason.encode()):x}"
     schedules.set_columns(connection, [schedule.id], failures=failures, causes_told=(*{*schedule.causes_told, cause},))
@@ -50,12 +61,12 @@ def fail(
         why = reason if halts else f"It has failed {failures} times in a row. {reason}"
         halt(connection, settings, schedule, why, now)
     elif cause not in schedule.causes_told or run.trigger is Trigger.RUN_NOW or schedule.status is Status.FINISHED:
-        notify(connection, settings, schedule, notices.failed(schedule, reason), now)
+        notify(connection, settings, schedule, notices.failed(schedule, reason, run), now)
 
 
 def recover(connection: Connection, settings: Settings, run_id: str, now: datetime) -> None:
     """A run of a schedule that had been failing has been delivered."""
-    schedule = schedules.get(connection, runs.get(connection, run_id).schedule_id)
+    schedule = schedules.get(connection, runs.get(connection, run_id).schedule)
     schedules.set_columns(connection, [schedule.id], failures=0, causes_told=())
     if schedule.failures and schedule.status is Status.ACTIVE:
         notify(connection, settings, schedule, notices.recovered(schedule), now)
@@ -63,9 +74,18 @@ def recover(connection: Connection, settings: Settings, run_id: str, now: dateti
 
 def notify(connection: Connection, settings: Settings, about: Schedule, notice: Post, now: datetime) -> str | None:
     """The notice's id, if there is anyone to send it to."""
-    person = about.author or next(iter(settings.owners_on(about.platform)), None)
-    if person is None:
+    if (person := whom_to_tell(settings, about)) is None:
         log.warning("There is nobody to tell about %s. Set WHENBOT_OWNERS.", about.id)
         return None
-    new = NewDelivery(None, about.platform, about.workspace, Address(person, is_person=True), notice, now)
-    return deliveries.add(connection, [new], now)[0]
+    return deliveries.tell(connection, about.platform, about.workspace, person, notice, now)
+
+
+def _apologise(connection: Connection, run: Run, reason: str, now: datetime) -> None:
+    """Where they asked; or by DM, if it is the answer that could not be posted there."""
+    talk = Talk.of(run)
+    if run.result:
+        notice = notices.answer_undelivered(run.result, reason)
+        deliveries.tell(connection, run.platform, talk.workspace, run.person or "", notice, now)
+    else:
+        post = notices.no_answer(reason, talk.message if talk.in_public else "")
+        deliveries.add(connection, [NewDelivery(None, run.platform, talk.workspace, talk.answer_at, post, now)], now)

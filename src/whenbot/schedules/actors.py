@@ -1,11 +1,18 @@
 """Who is asking."""
 
 from dataclasses import dataclass
+from datetime import tzinfo
 from enum import Enum, auto
 
+from sqlalchemy import Connection
+
+from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Role
+from whenbot.store import people
+from whenbot.store.records import Schedule
+from whenbot.timing import find_zone
 
 
 class Agency(Enum):
@@ -48,3 +55,16 @@ async def identify(adapter: Adapter, settings: Settings, workspace: str, id: str
         return Actor(adapter.platform, workspace, id, "", Role.OUTSIDER)
     is_owner = id in settings.owners_on(adapter.platform)
     return Actor(adapter.platform, workspace, id, person.name, person.role, is_owner, person.zone)
+
+
+def whom_to_tell(settings: Settings, about: Schedule) -> str | None:
+    return about.author or next(iter(settings.owners_on(about.platform)), None)
+
+
+def zone_of(connection: Connection, actor: Actor) -> tzinfo | None:
+    """The one that they set, or else their profile's."""
+    name = people.zone_of(connection, actor.platform, actor.id) or actor.zone
+    try:
+        return find_zone(name) if name else None
+    except BadInput:
+        return None

@@ -12,6 +12,10 @@ TEXT = {Kind.MESSAGE: 4_000, Kind.PROMPT: 8_000}
 REQUEST = 10_000
 NAME = 60
 SOURCES = 20
+TARGETS = 10
+RECIPIENTS = 100
+EACH = 200  # people, once groups are counted out
+REMARKS_AN_HOUR = 20  # that someone who is not an owner has answered or passed on
 QUOTA = {Role.GUEST: 200, Role.MEMBER: 1_000, Role.ADMIN: 10_000, Role.OWNER: 100_000}
 RUN_NOW_GAP = timedelta(seconds=5)
 

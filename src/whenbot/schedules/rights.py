@@ -11,11 +11,14 @@ from collections.abc import Collection, Sequence
 from enum import StrEnum
 
 from whenbot.config.errors import NotAllowed, WhenbotError
+from whenbot.config.settings import TERMINAL_USER
 from whenbot.platforms.directory import Access, Channel, Person, Role, personal_workspace
 from whenbot.platforms.events import Interaction
 from whenbot.platforms.mentions import Mention, Mentioned
+from whenbot.platforms.posts import Address
 from whenbot.schedules.actors import Actor, Agency
-from whenbot.store.records import Kind, Place, Schedule
+from whenbot.store.options import Replies
+from whenbot.store.records import EACH_PERSON, Approval, Kind, Note, Outcome, Place, Run, Schedule
 from whenbot.store.schedules import Scope
 
 
@@ -24,6 +27,7 @@ class Act(StrEnum):
     CREATE = "create"
     EDIT = "edit"
     RUN = "run"
+    PREVIEW = "preview"
     RESUME = "resume"
     PAUSE = "pause"
     CANCEL = "cancel"
@@ -73,10 +77,24 @@ def can_name(actor: Actor, schedule: Schedule, by_id: bool) -> bool:
 
 def can_read(actor: Actor, schedule: Schedule, channels: Collection[str]) -> bool:
     """`channels` are those, of the schedule's, that the actor can read."""
-    if is_author(actor, schedule) or (_receives(actor, schedule) and not schedule.sources):
+    if is_author(actor, schedule) or (_receives(actor, schedule) and len(schedule.places) == 1):
         return True
-    places = schedule.targets + schedule.sources
-    return in_workspace(actor, schedule) and all(p.id == actor.id if p.is_person else p.id in channels for p in places)
+    places = [one for one in schedule.places if one.platform == schedule.platform]
+    # Who may read a channel on another platform cannot be known.
+    if not in_workspace(actor, schedule) or (len(places) < len(schedule.places) and not actor.is_owner):
+        return False
+    return all(one.id == actor.id if one.is_person else one.id in channels for one in places)
+
+
+def can_read_result(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
+    if is_author(actor, schedule) and actor.is_owner:
+        return True
+    in_circle = all(id == actor.id or id in channels for id in (run.circle or "").split())
+    return in_circle and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
+
+
+def can_read_note(actor: Actor, note: Note, channels: Collection[str]) -> bool:
+    return note.author == actor.id or all(id == actor.id or id in channels for id in note.circle.split())
 
 
 def in_workspace(actor: Actor, schedule: Schedule) -> bool:
@@ -89,8 +107,21 @@ def is_author(actor: Actor, schedule: Schedule) -> bool:
 
 def check_kind(actor: Actor, kind: Kind, act: Act) -> None:
     admit(actor)
-    if kind is not Kind.MESSAGE and not actor.is_owner:
-        raise OwnersOnly(f"Only an owner of this bot can {act} a {kind}.")
+    if kind is not Kind.MESSAGE:
+        check_owner(actor, f"{act} a {kind}")
+
+
+def check_owner(actor: Actor, deed: str) -> None:
+    admit(actor)
+    if not actor.is_owner:
+        raise OwnersOnly(f"Only an owner of this bot can {deed}.")
+
+
+def check_decider(actor: Actor, approval: Approval) -> None:
+    if (approval.platform, approval.decider) != (actor.platform, actor.id):
+        raise NotAllowed("That question is for someone else. You can make a request of your own.")
+    if approval.run_id:
+        check_owner(actor, "approve that")
 
 
 def check_act(actor: Actor, act: Act, schedule: Schedule, readable: bool) -> None:
@@ -109,16 +140,17 @@ def check_act(actor: Actor, act: Act, schedule: Schedule, readable: bool) -> Non
         raise NotAllowed(f"Only the author of {schedule.id} or an admin can {act} it. Ask one of them.")
     if not readable and act not in STOPPING:
         raise NotAllowed(f"{schedule.id} belongs to a conversation that you can't read. You can pause or cancel it.")
-    check_unprompted(actor, act, schedule)
 
 
-def check_unprompted(actor: Actor, act: Act, schedule: Schedule) -> None:
-    """Rule 1. For a new or edited schedule, it is asked about the schedule as it would be saved."""
-    if actor.agency is not Agency.CONVERSATION:
-        return
-    nearby = all(place.id == (actor.id if place.is_person else actor.channel) for place in schedule.targets)
-    if act is Act.RUN or schedule.kind is not Kind.MESSAGE or schedule.pings or not nearby:
-        raise NeedsConfirmation(f"Shall I {act} this {schedule.kind}?")
+def needs_a_click(actor: Actor, act: Act, schedule: Schedule) -> bool:
+    """Rule 1. For an edit, it is asked about the schedule both as it is and as it would be."""
+    if actor.agency is not Agency.CONVERSATION or act is Act.VIEW:
+        return False
+    nearby = all(
+        (one.platform, one.id) == (actor.platform, actor.id if one.is_person else actor.channel)
+        for one in schedule.targets
+    )
+    return act in (Act.RUN, Act.PREVIEW) or schedule.kind is not Kind.MESSAGE or bool(schedule.pings) or not nearby
 
 
 def check_recipient(author: Actor, recipient: Person, role_where_typed: Role) -> bool:
@@ -146,13 +178,23 @@ def allowed_pings(author: Actor, access: Access, mentions: Sequence[Mention]) ->
     return tuple(dict.fromkeys(tokens))
 
 
+def replies_to(schedule: Schedule, at: Address) -> Replies:
+    """What happens when someone who is not an owner replies to its agent's post there."""
+    someone_elses_dm = at.is_person and at.id != schedule.author and at.id != TERMINAL_USER
+    return schedule.options.replies or (Replies.PASSED if someone_elses_dm else Replies.ANSWERED)
+
+
+def crosses_platforms(schedule: Schedule) -> bool:
+    return any(target.platform != schedule.platform for target in schedule.targets)
+
+
 def has_lost_ownership(schedule: Schedule, owners: Collection[str]) -> bool:
     return schedule.needs_owner and schedule.author != "" and schedule.author not in owners
 
 
 def exposure(schedule: Schedule) -> str:
     """What an owner has still to agree to, if anything."""
-    names = [f"#{source.name}" for source in _exposed(schedule) if source.id not in schedule.confirmed]
+    names = [_spoken(source) for source in _exposed(schedule) if source.id not in schedule.confirmed]
     verb = "is" if len(names) == 1 else "are"
     return f"This reads {' and '.join(names)}, which {verb} private, and posts the result elsewhere." if names else ""
 
@@ -161,19 +203,40 @@ def with_exposure_agreed(schedule: Schedule) -> Schedule:
     return schedule.but(confirmed=tuple(source.id for source in _exposed(schedule)))
 
 
+def is_confined(schedule: Schedule) -> bool:
+    """Whether its results stay within chat and memory."""
+    return all(step.tool == "save_to_memory" for step in schedule.options.routes)
+
+
 def _exposed(schedule: Schedule) -> list[Place]:
-    return [one for one in schedule.sources if one.private and any(to.id != one.id for to in schedule.targets)]
+    # The target of a prompt for each person gets only the summary.
+    audience = {EACH_PERSON} if schedule.each else {one.id for one in schedule.targets + schedule.recipients}
+    return [one for one in schedule.sources if one.private and (audience != {one.id} or not is_confined(schedule))]
+
+
+def _spoken(source: Place) -> str:
+    if source.id == EACH_PERSON:
+        return "my DM with each person"
+    return f"my DM with {source.name}" if source.is_person else f"#{source.name}"
 
 
 def fit_for_audience(actor: Actor, schedule: Schedule) -> bool:
     """Whether an answer about this schedule may appear where the actor is asking."""
     if not actor.in_public or (schedule.typed_in_public and schedule.origin == actor.channel):
         return True
-    return all(place.id == actor.channel for place in schedule.targets + schedule.sources)
+    return all(place.id == actor.channel for place in schedule.places)
+
+
+def fit_for_model(actor: Actor, schedule: Schedule) -> bool:
+    """The same, where it is a model that chose the places: that they were typed here says nothing of them."""
+    elsewhere = (one for one in schedule.places if one.id not in (actor.channel, actor.id))
+    return fit_for_audience(actor, schedule) and not (actor.in_public and any(one.private for one in elsewhere))
 
 
 def _receives(actor: Actor, schedule: Schedule) -> bool:
-    return any(t.is_person and (t.platform, t.id) == (actor.platform, actor.id) for t in schedule.targets)
+    """And nobody else does."""
+    audience = schedule.targets + schedule.recipients + schedule.each
+    return all(one.is_person and (one.platform, one.id) == (actor.platform, actor.id) for one in audience)
 
 
 def _require(author: Actor, role: Role, needed: Role, where: str) -> bool:

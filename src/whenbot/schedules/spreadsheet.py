@@ -5,18 +5,21 @@ import difflib
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 
 from whenbot.config.errors import BadInput, WhenbotError
 from whenbot.schedules import late
 from whenbot.schedules.actors import OPERATOR
+from whenbot.schedules.clauses import read_clauses
 from whenbot.schedules.operations import Operations, Proposal, unclear
 from whenbot.schedules.references import place_by_id, write_place
+from whenbot.schedules.shaping import write_settings
 from whenbot.store.records import Kind, Schedule, Status
 from whenbot.timing import Question, Rule, UnreadableTime, Viewpoint, find_zone, read_phrase
 
-COLUMNS = ("when", "to", "text", "kind", "name", "zone", "author", "status", "late")
+COLUMNS = ("when", "to", "text", "kind", "name", "zone", "author", "status", "late", "settings")
 _ALIASES = {"timezone": "zone", "time zone": "zone", "tz": "zone"}
 _REQUIRED = {"when", "to", "text"}
 _SHOWN_PROBLEMS = 20
@@ -61,10 +64,18 @@ async def export_csv(operations: Operations, now: datetime) -> str:
     for view in (await operations.views.page(OPERATOR, 1, None, ended=False)).views:
         one, rule = view.schedule, view.schedule.rule
         author = one.author and f"{one.platform}:{one.author}"
-        cells = (rule.phrase(now), write_place(one.targets[0]), one.text, one.kind, one.name, rule.zone_name, author)
+        cells = (
+            rule.phrase(now),
+            " ".join(map(write_place, one.targets)),
+            one.text,
+            one.kind,
+            one.name,
+            rule.zone_name,
+            author,
+        )
         writer.writerow(
             f"'{cell}" if _FORMULA.match(cell) else cell
-            for cell in (*cells, one.status, late.write_policy(one.late_limit))
+            for cell in (*cells, one.status, late.write_policy(one.late_limit), write_settings(one))
         )
     return out.getvalue()
 
@@ -120,13 +131,14 @@ def _row(header: list[str], cells: list[str]) -> dict[str | None, str]:
 
 def _proposal(row: dict[str | None, str], rule: Rule, now: datetime) -> Proposal:
     kind = Kind.named(row["kind"].lower() or Kind.MESSAGE)
-    target = place_by_id(row["to"])
+    targets = re.split(r"(?<![:\s])[\s,;]+(?=[A-Za-z]+:)", row["to"])
+    target, *_ = map(place_by_id, targets)
     author = row["author"] and place_by_id(row["author"].replace(":@", ":").replace(":", ":@")).id
     if author and not row["author"].lower().startswith(target.platform):
         raise BadInput(f"The author must be a person on {target.platform.title()}, like the target.")
-    return Proposal(
-        kind, rule, row["text"], row["to"], now, row["name"], author, late=row["late"], paused=_is_paused(row["status"])
-    )
+    clauses = read_clauses(row["settings"])
+    clauses = replace(clauses, name=row["name"] or clauses.name, late=row["late"] or clauses.late)
+    return Proposal(kind, rule, row["text"], targets, now, clauses, author, paused=_is_paused(row["status"]))
 
 
 def _rule(phrase: str, zone: tzinfo, paused: bool, now: datetime) -> Rule:

@@ -1,27 +1,36 @@
 """The changes of state that a schedule can go through, each within one transaction. Rights are checked before."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from datetime import datetime
 
 from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput
+from whenbot.config.settings import Settings
 from whenbot.schedules import limits, rights
-from whenbot.schedules.actors import Actor
-from whenbot.store import deliveries, runs, schedules
-from whenbot.store.records import LIVE, Kind, Outcome, RunStatus, Schedule, Status
+from whenbot.schedules.actors import Actor, whom_to_tell
+from whenbot.store import deliveries, runs, schedules, turns
+from whenbot.store.records import LIVE, Kind, Outcome, Run, RunStatus, Schedule, Status, Trigger
 from whenbot.store.schedules import Scope
 
+ON_TRIAL = "It starts once you activate it, after its preview."
+_ONLY_LIMITS = {"budget", "timeout", "wait", "replies", "saved"}
 
-def create(connection: Connection, actor: Actor, new: Sequence[Schedule]) -> list[Schedule]:
+
+def work_of(schedule: Schedule) -> Hashable:
+    """What a run under way has gone by, and an owner has agreed to."""
+    places = [[one.address for one in role] for role in (schedule.targets, schedule.recipients, schedule.each)]
+    return schedule.text, str(places), schedule.options.model_dump_json(exclude=_ONLY_LIMITS)
+
+
+def create(connection: Connection, settings: Settings, actor: Actor, new: Sequence[Schedule]) -> list[Schedule]:
     _check_quota(connection, actor)
-    if named := [one for one in new if one.name]:
-        taken = schedules.names_in_use(connection)
-        for one in named:
-            if (one.platform, one.name) in taken:
-                raise BadInput(f"There is already a schedule named “{one.name}”. Cancel it, or choose another name.")
-            taken.add((one.platform, one.name))
-    return schedules.add(connection, new)
+    _check_names(connection, [one for one in new if one.name])
+    added = schedules.add(connection, new)
+    for one in added:
+        if one.reason == ON_TRIAL:
+            preview(connection, settings, actor, one, one.created_at)
+    return added
 
 
 def edit(connection: Connection, actor: Actor, edited: Schedule, new_rule: bool, now: datetime) -> Schedule:
@@ -33,9 +42,14 @@ def edit(connection: Connection, actor: Actor, edited: Schedule, new_rule: bool,
         raise _ended(current)
     if new_rule and not current.rule.repeats:
         _drop_waiting_slots(connection, current.id, "It was moved to another time.", now)
-    if (edited.text, edited.targets[0].address) != (current.text, current.targets[0].address):
-        again = [run.id for run in live if deliveries.withdraw(connection, run.id)]
-        runs.set_columns(connection, again, status=RunStatus.QUEUED)
+    if edited.name and edited.name != current.name:
+        _check_names(connection, [edited])
+    if work_of(edited) != work_of(current):
+        unsent = [run for run in live if deliveries.withdraw(connection, run.id)]
+        # To start over would repeat what it has done, and to go on would use approvals given for something else.
+        begun = [run.id for run in unsent if run.progress_json or run.parent_id]
+        runs.finish(connection, begun, Outcome.CANCELLED, "It was edited while it was under way.", now)
+        runs.set_columns(connection, [run.id for run in unsent], status=RunStatus.QUEUED)
     if current.status is Status.FINISHED and new_rule:
         _check_quota(connection, actor)
     status, next_slot = current.status, current.next_slot
@@ -43,8 +57,8 @@ def edit(connection: Connection, actor: Actor, edited: Schedule, new_rule: bool,
         if next_slot and next_slot <= now:
             runs.add(connection, [runs.new(current, next_slot, now)])
         status, next_slot = Status.ACTIVE, edited.next_slot
-    state = {name: getattr(current, name) for name in ("reason", "failures", "causes_told", "ran_now_at")}
-    if edited.author != current.author or edited.targets != current.targets:
+    state = {name: getattr(current, name) for name in ("reason", "failures", "causes_told", "ran_now_at", "declined")}
+    if current.reason != ON_TRIAL and (edited.author != current.author or edited.targets != current.targets):
         state["reason"] = ""
     return schedules.save(
         connection, edited.but(status=status, next_slot=next_slot, version=current.version + 1, changed_at=now, **state)
@@ -101,11 +115,41 @@ def run_now(connection: Connection, checked: Schedule, now: datetime) -> Schedul
         raise _ended(current)
     if current.ran_now_at and abs(now - current.ran_now_at) < limits.RUN_NOW_GAP:
         raise BadInput(f"{current.id} was started just now, so I haven't started it again.")
-    if current.kind is not Kind.MESSAGE and runs.live(connection, current.id):
-        raise BadInput(f"{current.id} is already running. Its result will be posted when it is ready.")
+    live = [run for run in runs.live(connection, current.id) if run.trigger is not Trigger.PREVIEW]
+    if current.kind is not Kind.MESSAGE and live:
+        raise BadInput(f"{current.id} is already running. {live[0].reason or 'Its result will be posted soon.'}")
     runs.add(connection, [runs.new(current, None, now)])
     schedules.set_columns(connection, [current.id], ran_now_at=now)
     return current
+
+
+def preview(connection: Connection, settings: Settings, actor: Actor, of: Schedule, now: datetime) -> None:
+    if of.status is Status.CANCELLED:
+        raise _ended(of)
+    if any(run.trigger is Trigger.PREVIEW for run in runs.live(connection, of.id)):
+        raise BadInput(f"A preview of {of.id} is already under way.")
+    viewer = actor.id if actor.platform == of.platform else whom_to_tell(settings, of)
+    if not viewer:
+        raise BadInput(f"There is nobody on {of.platform.title()} to show it to. Set WHENBOT_OWNERS.")
+    turns.queue(connection, of.platform, of.kind, Trigger.PREVIEW, now, schedule_id=of.id, viewer=viewer)
+
+
+def decline(connection: Connection, id: str, person: str, now: datetime) -> None:
+    """It goes on for the others, if there are any."""
+    for one in schedules.get_many(connection, [id]):
+        if one.status not in LIVE or person in one.declined:
+            return
+        one = _unclaimed(connection, id)
+        others = tuple(target for target in one.targets if target.id != person)
+        if not (others or one.recipients or one.each):
+            cancel(connection, id, now)
+        else:
+            changes = {
+                "targets": others or one.targets,
+                "declined": (*one.declined, person),
+                "version": one.version + 1,
+            }
+            schedules.save(connection, one.but(**changes))
 
 
 def turns_of(connection: Connection, id: str) -> list[str]:
@@ -114,14 +158,18 @@ def turns_of(connection: Connection, id: str) -> list[str]:
 
 
 def stop_turn(connection: Connection, id: str, now: datetime) -> None:
-    if not (turns := turns_of(connection, id)):
+    if not (working := turns_of(connection, id)):
         raise BadInput(f"{id} is not running. To stop its later runs, use `pause {id}` or `cancel {id}`.")
-    runs.finish(connection, turns, Outcome.CANCELLED, "It was stopped.", now)
+    runs.finish(connection, working, Outcome.CANCELLED, "It was stopped.", now)
 
 
 def _drop_waiting_slots(connection: Connection, id: str, reason: str, now: datetime) -> bool:
-    slots = [run.id for run in runs.live(connection, id) if run.slot and run.status is not RunStatus.RUNNING]
-    dropped = [id for id in slots if deliveries.withdraw(connection, id)]
+    def withdrawn(run: Run) -> bool:
+        return run.status is not RunStatus.RUNNING and deliveries.withdraw(connection, run.id)
+
+    live = runs.live(connection, id)
+    dropped = [run.id for run in live if run.slot and withdrawn(run)]
+    dropped += [run.id for run in live if run.parent_id in dropped and withdrawn(run)]
     runs.finish(connection, dropped, Outcome.CANCELLED, reason, now)
     return bool(dropped)
 
@@ -139,6 +187,16 @@ def _stop(connection: Connection, current: Schedule, status: Status, reason: str
     stopped = {"status": status, "next_slot": None, "reason": reason, "changed_at": now}
     schedules.set_columns(connection, [current.id], **stopped)
     return current.but(**stopped)
+
+
+def _check_names(connection: Connection, named: Sequence[Schedule]) -> None:
+    taken = schedules.names_in_use(connection, {one.name for one in named})
+    for one in named:
+        # One that is still to be checked has no workspace, and may turn out to be in any.
+        clashes = taken.setdefault((one.platform, one.name), set())
+        if clashes and (not one.workspace or clashes & {"", one.workspace}):
+            raise BadInput(f"There is already a schedule named “{one.name}”. Cancel it, or choose another name.")
+        clashes.add(one.workspace)
 
 
 def _check_quota(connection: Connection, actor: Actor) -> None:

@@ -1,16 +1,18 @@
 """Asks the platform whether a schedule's author, and the bot, may do what it says."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from whenbot.config.errors import BadInput, NotAllowed
+from whenbot.config.errors import BadInput, NotAllowed, WhenbotError
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Access, Channel, Role, personal_workspace
 from whenbot.platforms.mentions import Mention, Mentioned, mentions_in
+from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import rights
 from whenbot.schedules.actors import OPERATOR, Actor, identify
-from whenbot.store.records import Kind, Place, Schedule
+from whenbot.store.records import EACH_PERSON, Kind, Place, Schedule
 
 
 def wanted_pings(schedule: Schedule) -> list[Mention]:
@@ -19,9 +21,23 @@ def wanted_pings(schedule: Schedule) -> list[Mention]:
     return [mention for mention in mentions_in(schedule.text) if mention.kind is not Mentioned.CHANNEL]
 
 
-async def vet(adapter: Adapter, author: Actor, schedule: Schedule, now: datetime) -> Schedule:
+async def vet(adapters: Mapping[str, Adapter], author: Actor, schedule: Schedule, now: datetime) -> Schedule:
     """The schedule with its places resolved and its facts fresh. Raises what stands in its way."""
-    return await _Vetting(adapter, author, schedule.workspace, prepare=True).check(schedule, now)
+    vetting = _Vetting(adapters[author.platform], author, schedule.workspace, prepare=True)
+    # Only now, since later one person's leaving must not stop it for the others.
+    recipients = [await vetting.member(one, schedule.origin) for one in schedule.recipients]
+    each = [await vetting.member(one, schedule.origin) for one in schedule.each]
+    targets = [one if one.platform == author.platform else await _abroad(adapters, one) for one in schedule.targets]
+    return await vetting.check(
+        schedule.but(targets=tuple(targets), recipients=tuple(recipients), each=tuple(each)), now
+    )
+
+
+async def _abroad(adapters: Mapping[str, Adapter], target: Place) -> Place:
+    """An owner has no account there, and may post wherever the bot can."""
+    if target.platform not in adapters:
+        raise BadInput(f"I am not connected to {target.platform.title()}, so I can't post there.")
+    return await _Vetting(adapters[target.platform], OPERATOR, "", prepare=True).target(target, "", [])
 
 
 async def vet_again(
@@ -35,9 +51,21 @@ async def vet_again(
     author = await identify(adapter, settings, where, schedule.author) if schedule.author else OPERATOR
     if author.role is Role.OUTSIDER:
         raise NotAllowed(rights.AUTHOR_LEFT)
-    if schedule.kind is not Kind.MESSAGE and not author.is_owner:
+    if (schedule.kind is not Kind.MESSAGE or rights.crosses_platforms(schedule)) and not author.is_owner:
         raise NotAllowed(rights.NO_LONGER_OWNER)
     return await _Vetting(adapter, author, where, prepare, found).check(schedule.but(workspace=workspace), now)
+
+
+async def readable_of(adapter: Adapter, actor: Actor, named: tuple[Place, ...]) -> tuple[Place, ...]:
+    """Those that this person and the bot can both read."""
+    vetting, found = _Vetting(adapter, actor, actor.workspace, prepare=True), []
+    for source in named:
+        try:
+            found.append(await vetting.source(source))
+        except WhenbotError as error:
+            if isinstance(error, PlatformError) and error.fault is not Fault.TARGET:
+                raise
+    return tuple(dict.fromkeys(found))
 
 
 async def _locate(adapter: Adapter, target: Place) -> tuple[str, dict[str, Channel | None]]:
@@ -59,36 +87,46 @@ class _Vetting:
     prepare: bool
     found: dict[str, Channel | None] = field(default_factory=dict)
     needs_owner: bool = False
-    pings: tuple[str, ...] = ()
+    pings: tuple[str, ...] | None = None  # those allowed in every channel so far
 
     async def check(self, schedule: Schedule, now: datetime) -> Schedule:
-        targets = [await self._target(target, schedule) for target in schedule.targets]
-        sources = {source.id: source for source in [await self._source(source) for source in schedule.sources]}
+        origin, mentions, here = schedule.origin, wanted_pings(schedule), self.adapter.platform
+        targets = [
+            await self.target(one, origin, mentions) if one.platform == here else one for one in schedule.targets
+        ]
+        recipients = [one if one.is_person else await self.target(one, origin, []) for one in schedule.recipients]
+        sources = {source.id: source for source in [await self.source(source) for source in schedule.sources]}
         return schedule.but(
-            targets=tuple(targets),
+            targets=tuple(dict.fromkeys(targets)),
+            recipients=tuple(dict.fromkeys(recipients)),
             sources=tuple(sources.values()),
             author_name=self.author.name,
-            pings=self.pings,
-            needs_owner=self.needs_owner or schedule.kind is not Kind.MESSAGE,
+            pings=self.pings or (),
+            needs_owner=self.needs_owner or schedule.kind is not Kind.MESSAGE or rights.crosses_platforms(schedule),
             checked_at=now,
         )
 
-    async def _target(self, target: Place, schedule: Schedule) -> Place:
+    async def member(self, one: Place, origin: str) -> Place:
+        if one.is_group:
+            await self.adapter.members(self.workspace, one.id)
+        return await self._person(one.id, origin) if one.is_person else one
+
+    async def target(self, target: Place, origin: str, mentions: list[Mention]) -> Place:
         if target.is_person:
-            return await self._person(target.id, schedule.origin)
+            return await self._person(target.id, origin)
         channel = await self._channel(target.id)
-        if channel is None and target.id == schedule.origin:
+        if channel is None and target.id == origin:
             raise BadInput("I can't post in this conversation. Invite me if it is a channel, or use `remind me`.")
         if channel is None:
             raise _not_found(target)
         if channel.dm_with:
-            return await self._person(channel.dm_with, schedule.origin)
-        mentions = wanted_pings(schedule)
+            return await self._person(channel.dm_with, origin)
         access = await self._access(channel, mentions)
         if not access.reads:
             raise _not_found(target)
         self.needs_owner |= rights.check_channel(self.author, channel, access)
-        self.pings = rights.allowed_pings(self.author, access, mentions)
+        pings = rights.allowed_pings(self.author, access, mentions)
+        self.pings = pings if self.pings is None else tuple(token for token in pings if token in self.pings)
         if self.prepare:
             await self.adapter.prepare_to_post(channel)
         return self._place(channel, channel.thread or target.thread)
@@ -107,12 +145,14 @@ class _Vetting:
             await self.adapter.prepare_to_message(id)
         return Place(platform=self.adapter.platform, id=id, is_person=True, name=person.name)
 
-    async def _source(self, source: Place) -> Place:
+    async def source(self, source: Place) -> Place:
+        if source.is_person:
+            return source if source.id == EACH_PERSON else await self._person(source.id, "")
         channel = await self._channel(source.id)
         if channel is None or not (await self._access(channel, [])).reads:
             raise BadInput(f"{_not_found(source)} If it isn't meant as a channel, put it in `backticks`.")
         if channel.dm_with:
-            raise BadInput("A prompt can't read a DM. Name the channel that you mean, like #support.")
+            raise BadInput("This is a DM. Name a channel, like #support, or write “our conversation” to mean the DM.")
         if self.prepare:
             await self.adapter.prepare_to_read(channel)
         return self._place(channel)

@@ -1,20 +1,24 @@
 """Looking at schedules and their history, as far as a person may."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
-from whenbot.schedules import rights
+from whenbot.schedules import budgets, rights, transitions
 from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.rights import Act
-from whenbot.store import deliveries, health, runs, schedules
+from whenbot.store import deliveries, health, runs, schedules, turns
 from whenbot.store.database import Database
-from whenbot.store.records import Schedule
+from whenbot.store.records import Kind, Run, Schedule
 from whenbot.store.runs import PastRun
+
+
+class NoSuchSchedule(BadInput):
+    """Or none that this person may know of."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class View:
     schedule: Schedule
     readable: bool = True  # if not, the viewer may know only that it exists and whose it is
     running: bool = False  # a turn has begun, or is about to
+    month: budgets.Month | None = None
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Views:
         found = [one for one in called if rights.can_name(actor, one, by_id=one.id == reference.lower())]
         if not found:
             rights.admit(actor)
-            raise BadInput(f"I can't find a schedule called “{reference[:80]}”. `list` shows their ids.")
+            raise NoSuchSchedule(f"I can't find a schedule called “{reference[:80]}”. `list` shows their ids.")
         schedule = found[0]
         elsewhere = rights.is_author(actor, schedule) and schedule.workspace not in ("", actor.workspace)
         # Someone who has left a server can still stop what they scheduled there.
@@ -59,6 +64,31 @@ class Views:
         (view,) = await self._views(actor, [schedule])
         rights.check_act(actor, act, schedule, view.readable)
         return view, actor
+
+    async def in_full(self, view: View, now: datetime) -> View:
+        """With what a prompt's own card adds."""
+        if view.schedule.kind is Kind.MESSAGE:
+            return view
+        working = await self._database.read(transitions.turns_of, view.schedule.id)
+        month = await self._database.read(budgets.month_so_far, self._settings, view.schedule, now)
+        return replace(view, running=bool(working), month=month)
+
+    async def latest_result(self, actor: Actor, reference: str) -> tuple[View, Run]:
+        view, actor = await self.find(actor, reference)
+        run = await self._database.read(turns.latest_result, view.schedule.id) if view.readable else None
+        if run is not None and not actor.is_operator:
+            # It may be from before the schedule was moved, or one that was held and never posted.
+            circle = (run.circle or "").split()
+            if not rights.can_read_result(actor, view.schedule, run, await self.readable(actor, circle)):
+                run = None
+        if run is None:
+            raise BadInput(f"{view.schedule.id} has no result that I can show you.")
+        return view, run
+
+    async def readable(self, actor: Actor, ids: Collection[str]) -> set[str]:
+        """Those that are channels that the actor can read."""
+        answers = await asyncio.gather(*(self._reads(actor, id) for id in ids))
+        return {id for id, reads in zip(ids, answers, strict=True) if reads}
 
     async def as_known_in(self, workspace: str, actor: Actor) -> Actor:
         there = await identify(self._adapters[actor.platform], self._settings, workspace, actor.id)
@@ -80,10 +110,10 @@ class Views:
             views: Sequence[View] = [view]
         else:
             past = await self._database.read(runs.history, rights.scope(actor), None, limit)
-            ids = {one.run.schedule_id for one in past}
+            ids = {one.run.schedule for one in past}
             views = await self._views(actor, await self._database.read(schedules.get_many, list(ids)))
         by_id = {view.schedule.id: view for view in views}
-        return History(by_id, tuple(one for one in past if by_id[one.run.schedule_id].readable))
+        return History(by_id, tuple(one for one in past if by_id[one.run.schedule].readable))
 
     async def undelivered_notices(self, actor: Actor, now: datetime) -> list[str]:
         week_ago = now - health.NOTICES_SHOWN_FOR
@@ -97,9 +127,8 @@ class Views:
         if actor.is_operator:
             return tuple(map(View, found))
         others = [one for one in found if not rights.is_author(actor, one) and rights.in_workspace(actor, one)]
-        ids = list({place.id for one in others for place in one.targets + one.sources if not place.is_person})
-        answers = await asyncio.gather(*(self._reads(actor, id) for id in ids))
-        channels = {id for id, reads in zip(ids, answers, strict=True) if reads}
+        places = [place for one in others for place in one.places if place.platform == actor.platform]
+        channels = await self.readable(actor, {one.id for one in places if not (one.is_person or one.is_group)})
         return tuple(View(one, rights.can_read(actor, one, channels)) for one in found)
 
     async def _reads(self, actor: Actor, channel_id: str) -> bool:

@@ -16,6 +16,14 @@ def get(connection: Connection, id: str) -> Approval | None:
     return next(iter(Approval.all_of(connection.execute(select(approval).where(approval.c.id == id)))), None)
 
 
+def of_run(connection: Connection, run_id: str) -> list[Approval]:
+    return Approval.all_of(connection.execute(select(approval).filter_by(run_id=run_id)))
+
+
+def extend(connection: Connection, id: str, deadline: datetime) -> None:
+    connection.execute(update(approval).filter_by(id=id).values(deadline=deadline))
+
+
 def newest_open(connection: Connection, platform: str, decider: str, subject: str, now: datetime) -> Approval | None:
     query = select(approval).filter_by(platform=platform, decider=decider, subject=subject, answer=None)
     query = query.where(approval.c.deadline > now).order_by(approval.c.id.desc()).limit(1)

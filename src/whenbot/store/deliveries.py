@@ -39,21 +39,27 @@ _WAITING = and_(is_in(State.EARLY, State.PENDING, State.HELD), UNBEGUN)
 
 _NEW = (
     *("id", "run_id", "platform", "workspace", "channel", "is_person", "thread", "post_json"),
-    *("due_at", "expires_at", "recovers", "status", "until"),
+    *("due_at", "expires_at", "recovers", "answerable", "status", "until"),
 )
 _ADD = insert(delivery).from_select(_NEW, batches.rows("new", delivery.c[_NEW]), include_defaults=False)
 
 
 def add(connection: Connection, deliveries: Sequence[NewDelivery], now: datetime) -> list[str]:
-    dump, pending = POST.serializer.to_json, (State.PENDING, None)
+    dump = POST.serializer.to_json
     ids = [new_id() for _ in deliveries]
     new = [
         (id, run_id, platform, workspace, to.id, to.is_person, to.thread, dump(post).decode(), due_at, expiry, recovers)
-        + ((State.EARLY, due_at) if due_at > now else pending)
+        + ((None, State.EARLY, due_at) if due_at > now else (post.markdown or None, State.PENDING, None))
         for id, (run_id, platform, workspace, to, post, due_at, expiry, recovers) in zip(ids, deliveries, strict=True)
     ]
     connection.execute(_ADD, {"new": new})
     return ids
+
+
+def tell(connection: Connection, platform: str, workspace: str, person: str, notice: Post, now: datetime) -> str:
+    return add(connection, [NewDelivery(None, platform, workspace, Address(person, is_person=True), notice, now)], now)[
+        0
+    ]
 
 
 def withdraw(connection: Connection, run_id: str) -> bool:

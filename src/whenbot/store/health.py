@@ -24,11 +24,14 @@ def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]
         delivery.c.due_at > now - NOTICES_SHOWN_FOR,
     )
     waiting = (run.c.status == RunStatus.QUEUED, run.c.reason.is_not(None))
-    running = select(run.c.schedule_id).where(run.c.status == RunStatus.RUNNING, run.c.lease_until > now - _OVERDUE)
+    lane = func.coalesce(run.c.lane, run.c.schedule_id)
+    alive = (run.c.status == RunStatus.RUNNING) & (run.c.lease_until > now - _OVERDUE)
+    running = select(lane).where(alive | (run.c.status == RunStatus.WAITING))
     stranded = (
         run.c.status.in_([RunStatus.QUEUED, RunStatus.RUNNING]),
         func.coalesce(run.c.retry_at, run.c.created_at) < now - _OVERDUE,
-        run.c.schedule_id.not_in(running.correlate(None)),
+        lane.not_in(running.correlate(None)),
+        run.c.parent_id.is_(None),  # they take their turns
     )
     checks = (
         (

@@ -7,11 +7,12 @@ from typing import Any
 from sqlalchemy import Column, Connection, Select, delete, or_, select
 
 from whenbot.store.database import Database
-from whenbot.store.records import LIVE, Kind, Outcome, RunStatus
-from whenbot.store.tables import approval, delivery, event, miss, place, run, schedule
+from whenbot.store.records import LIVE, Kind, Outcome, RunStatus, Trigger
+from whenbot.store.tables import approval, charge, delivery, event, miss, place, remark, run, schedule
 
 _BATCH = 500  # short transactions, so that no post waits behind one
 _REMEMBER = timedelta(days=2)  # Slack can deliver an event again for a day
+_MONTH = timedelta(days=32)  # a budget's charges outlive even a shorter history
 
 
 async def prune(database: Database, keep: timedelta, now: datetime) -> None:
@@ -19,10 +20,15 @@ async def prune(database: Database, keep: timedelta, now: datetime) -> None:
     later = run.alias()
     # A live prompt reads from its last success, however long ago that was.
     superseded = select(later.c.id).where(
-        later.c.schedule_id == run.c.schedule_id, later.c.outcome == Outcome.SUCCEEDED, later.c.id > run.c.id
+        later.c.schedule_id == run.c.schedule_id,
+        later.c.person.is_not_distinct_from(run.c.person),
+        later.c.outcome == Outcome.SUCCEEDED,
+        later.c.trigger != Trigger.PREVIEW,
+        later.c.id > run.c.id,
     )
     ended = select(schedule.c.id).where(schedule.c.id == run.c.schedule_id, schedule.c.status.not_in(LIVE))
-    spare = or_(run.c.kind != Kind.PROMPT, run.c.outcome != Outcome.SUCCEEDED, superseded.exists(), ended.exists())
+    passing = or_(run.c.kind != Kind.PROMPT, run.c.trigger.in_([Trigger.PREVIEW, Trigger.CONVERSATION]))
+    spare = or_(passing, run.c.outcome != Outcome.SUCCEEDED, superseded.exists(), ended.exists())
     has_runs = select(run.c.id).where(run.c.schedule_id == schedule.c.id).exists()
     old_runs = select(run.c.id).where(run.c.status == RunStatus.DONE, run.c.finished_at < before, spare)
     old_notices = select(delivery.c.id).where(delivery.c.run_id.is_(None), delivery.c.finished_at < before)
@@ -32,6 +38,8 @@ async def prune(database: Database, keep: timedelta, now: datetime) -> None:
     await _remove(database, old_runs, delivery.c.run_id, miss.c.run_id, run.c.id)
     await _remove(database, old_notices, delivery.c.id)
     await _remove(database, old_schedules, place.c.schedule_id, schedule.c.id)
+    await _remove(database, select(remark.c.id).where(remark.c.at < before), remark.c.id)
+    await _remove(database, select(charge.c.id).where(charge.c.at < min(before, now - _MONTH)), charge.c.id)
     await database.write(_forget, now - _REMEMBER)
 
 
@@ -50,4 +58,5 @@ async def _remove(database: Database, old: Select[Any], *columns: Column[Any]) -
 
 def _forget(connection: Connection, before: datetime) -> None:
     connection.execute(delete(event).where(event.c.seen_at < before))
-    connection.execute(delete(approval).where(approval.c.deadline < before))
+    awaited = select(run.c.id).where(run.c.id == approval.c.run_id, run.c.status != RunStatus.DONE)
+    connection.execute(delete(approval).where(approval.c.deadline < before, ~awaited.exists()))

@@ -97,6 +97,10 @@ class Record(SQLModel):
         return [cls.stored(dict(zip(names, row, strict=True))) for row in result.all()]
 
 
+# In place of an id: whichever person a run is for.
+EACH_PERSON = "each"
+
+
 class Place(Record):
     """A channel, person or group that a schedule posts to, reads or runs for."""
 
@@ -182,7 +186,7 @@ class Schedule(ScheduleColumns):
 
 class Run(Record):
     id: str = Field(primary_key=True)
-    schedule_id: str = Field(foreign_key="schedule.id")
+    schedule_id: str | None = Field(foreign_key="schedule.id")  # None in a conversation
     platform: str
     kind: Kind = Field(sa_type=named(Kind))
     trigger: Trigger = Field(sa_type=named(Trigger))
@@ -204,15 +208,16 @@ class Run(Record):
     interruptions: int | None = None
     result: str | None = None
     sources_read: str | None = None  # their ids, with a space on each side
-    circle: str | None = None  # the private places that its result may draw on
+    circle: str | None = None  # the private places that its result may draw on, as in a `Note`
     progress_json: str | None = None  # from when it first acts or waits, so that it never starts over
     trace_json: str | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cost: float | None = None
     created_at: At
     started_at: MaybeAt = None
     finished_at: MaybeAt = None
+
+    @property
+    def schedule(self) -> str:
+        return self.schedule_id or ""
 
     @property
     def due_at(self) -> datetime:
@@ -278,6 +283,10 @@ class Note(Record):
     author: str  # of that schedule, or the speaker
     text: str
     created_at: At
+
+    @property
+    def short_id(self) -> str:
+        return self.id[3:13]  # the microsecond at which it was made
 
 
 class Charge(Record):

@@ -1,4 +1,4 @@
-"""Queries on runs: adding them, their leases and their outcomes."""
+"""Queries on runs: adding them, their outcomes and their history. `turns` has those on an agent's work."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from whenbot.store import batches
+from whenbot.store import batches, charges
+from whenbot.store.charges import Spent
 from whenbot.store.columns import new_id
 from whenbot.store.records import Delivery, DeliveryStatus, Kind, Outcome, Run, RunStatus, Schedule, Trigger
 from whenbot.store.schedules import Scope
@@ -33,6 +34,7 @@ class NewRun(NamedTuple):
 class PastRun:
     run: Run
     deliveries: tuple[Delivery, ...]
+    spent: Spent | None
 
     @property
     def possibly_repeated(self) -> bool:
@@ -95,7 +97,8 @@ def set_columns(connection: Connection, ids: Collection[str], **values: object) 
 
 
 def finish(connection: Connection, ids: Collection[str], outcome: Outcome, reason: str, now: datetime) -> None:
-    set_columns(connection, ids, status=RunStatus.DONE, outcome=outcome, reason=reason, finished_at=now)
+    ended = {"outcome": outcome, "reason": reason, "finished_at": now, "progress_json": None}
+    set_columns(connection, ids, status=RunStatus.DONE, **ended)
 
 
 _SUCCEED = (
@@ -127,58 +130,6 @@ def live(connection: Connection, schedule_id: str) -> list[Run]:
     return Run.all_of(connection.execute(query))
 
 
-# A prompt whose last result has not gone out is not paid for again.
-_occupied = select(run.c.schedule_id).where(
-    run.c.platform == bindparam("platform"),
-    run.c.status.in_([RunStatus.RUNNING, RunStatus.DELIVERING]),
-    run.c.kind != Kind.MESSAGE,
-)
-_STARTABLE = (
-    select(run)
-    .where(
-        run.c.platform == bindparam("platform"),
-        run.c.status == RunStatus.QUEUED,
-        run.c.kind == bindparam("kind"),
-        or_(run.c.retry_at.is_(None), run.c.retry_at <= bindparam("now")),
-        or_(run.c.expires_at.is_(None), run.c.expires_at > bindparam("now")),
-        run.c.schedule_id.not_in(_occupied.correlate(None)),
-    )
-    .order_by(run.c.id)
-    .limit(bindparam("limit"))
-)
-
-
-def startable(connection: Connection, platform: str, kind: Kind, limit: int, now: datetime) -> list[Run]:
-    """The oldest queued run of each schedule that has no turn or result under way."""
-    oldest: dict[str, Run] = {}
-    for one in Run.all_of(
-        connection.execute(_STARTABLE, {"platform": platform, "kind": kind, "limit": limit, "now": now})
-    ):
-        oldest.setdefault(one.schedule_id, one)
-    return list(oldest.values())
-
-
-def renew(connection: Connection, platform: str, holders: Collection[str], until: datetime) -> set[str]:
-    """Extends the leases that these holders still have, and says whose they are."""
-    query = update(run).where(*_held(platform, holders)).values(lease_until=until)
-    return set(connection.scalars(query.returning(run.c.holder)))
-
-
-def release(connection: Connection, platform: str, holders: Collection[str]) -> None:
-    connection.execute(update(run).where(*_held(platform, holders)).values(status=RunStatus.QUEUED))
-
-
-def _held(platform: str, holders: Collection[str]) -> tuple[ColumnElement[bool], ...]:
-    return run.c.platform == platform, run.c.status == RunStatus.RUNNING, run.c.holder.in_(holders)
-
-
-def add_spending(connection: Connection, id: str, input_tokens: int, output_tokens: int, cost: float | None) -> None:
-    """Every attempt counts, however it ended."""
-    spent = {run.c.input_tokens: input_tokens, run.c.output_tokens: output_tokens, run.c.cost: cost}
-    totals = {column: func.coalesce(column, 0) + more for column, more in spent.items() if more is not None}
-    connection.execute(update(run).where(run.c.id == id).values(totals))
-
-
 _EXPIRED = select(run.c.id, run.c.reason).where(
     run.c.platform == bindparam("platform"), run.c.status == RunStatus.QUEUED, run.c.expires_at <= bindparam("now")
 )
@@ -187,18 +138,6 @@ _EXPIRED = select(run.c.id, run.c.reason).where(
 def expired(connection: Connection, platform: str, now: datetime) -> dict[str, str | None]:
     """Those that it is too late to start, each with what last held it up."""
     return {row.id: row.reason for row in connection.execute(_EXPIRED, {"platform": platform, "now": now})}
-
-
-def any_working(connection: Connection, platform: str) -> bool:
-    """Leaving aside those that wait to be tried again."""
-    starting = (run.c.status == RunStatus.QUEUED) & run.c.retry_at.is_(None)
-    query = select(run.c.id).where(run.c.platform == platform, starting | (run.c.status == RunStatus.RUNNING))
-    return connection.execute(query.limit(1)).first() is not None
-
-
-def abandoned(connection: Connection, platform: str, now: datetime) -> list[Run]:
-    query = select(run).where(run.c.platform == platform, run.c.status == RunStatus.RUNNING, run.c.lease_until < now)
-    return Run.all_of(connection.execute(query))
 
 
 def from_the_future(connection: Connection, now: datetime) -> list[Run]:
@@ -215,13 +154,6 @@ def from_the_future(connection: Connection, now: datetime) -> list[Run]:
     return found
 
 
-def last_read(connection: Connection, of: Schedule) -> dict[str, datetime]:
-    """For each source, when the latest successful run that read it began."""
-    query = select(func.max(run.c.started_at)).where(run.c.schedule_id == of.id, run.c.outcome == Outcome.SUCCEEDED)
-    began = {one.id: connection.scalar(query.where(run.c.sources_read.contains(f" {one.id} "))) for one in of.sources}
-    return {id: at for id, at in began.items() if at}
-
-
 def history(connection: Connection, scope: Scope, schedule_id: str | None, limit: int | None) -> list[PastRun]:
     """The newest first."""
     query = select(run).join(schedule).where(*scope.clauses()).order_by(run.c.id.desc()).limit(limit)
@@ -231,4 +163,5 @@ def history(connection: Connection, scope: Scope, schedule_id: str | None, limit
     theirs = select(delivery).where(delivery.c.run_id.in_(query.with_only_columns(run.c.id)))
     for one in Delivery.all_of(connection.execute(theirs)):
         posts[one.run_id].append(one)
-    return [PastRun(one, tuple(posts[one.id])) for one in Run.all_of(connection.execute(query))]
+    spent = charges.by_run(connection, query.with_only_columns(run.c.id))
+    return [PastRun(one, tuple(posts[one.id]), spent.get(one.id)) for one in Run.all_of(connection.execute(query))]

@@ -1,7 +1,7 @@
 """Queries on schedules and their places."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -91,10 +91,13 @@ def paused_alike(connection: Connection, one: Schedule, reason: str, since: date
     return len(connection.execute(query.limit(limit)).all())
 
 
-def names_in_use(connection: Connection) -> set[tuple[str, str]]:
-    """The platform and name of each live schedule that has a name."""
-    query = select(schedule.c.platform, schedule.c.name).where(schedule.c.name > "", schedule.c.status.in_(LIVE))
-    return {(platform, name) for platform, name in connection.execute(query)}
+def names_in_use(connection: Connection, names: Collection[str]) -> dict[tuple[str, str], set[str]]:
+    """The workspaces in which a live schedule has one of these names, by platform and name."""
+    query = select(*schedule.c["platform", "name", "workspace"]).where(schedule.c.name.in_(batches.each("names")))
+    taken: dict[tuple[str, str], set[str]] = {}
+    for platform, name, workspace in connection.execute(query.where(schedule.c.status.in_(LIVE)), {"names": names}):
+        taken.setdefault((platform, name), set()).add(workspace)
+    return taken
 
 
 _DUE = (

@@ -30,6 +30,7 @@ class Taken(NamedTuple):
     attempts: int
     absences: int | None
     unsure_since: datetime | None
+    post_id: str | None
 
     @property
     def address(self) -> Address:
@@ -136,6 +137,12 @@ _SENT = (
 def mark_sent(connection: Connection, receipts: Sequence[tuple[str, Receipt]], now: datetime) -> None:
     """A receipt is a fact, so it is kept whoever holds the delivery by now."""
     connection.execute(_SENT, {"receipts": [(id, one.id, one.link) for id, one in receipts], "now": now})
+
+
+def add_part(connection: Connection, id: str, post_id: str) -> None:
+    """So that a reply to any part of a post finds it."""
+    ids = func.coalesce(delivery.c.later_ids, " ").concat(f"{post_id} ")
+    connection.execute(update(delivery).filter_by(id=id).values(later_ids=ids))
 
 
 def settle(connection: Connection, id: str, holder: str, status: State, **values: object) -> bool:

@@ -2,7 +2,7 @@
 
 from whenbot.timing.changes import Change, read_change
 from whenbot.timing.phrases import read_phrase
-from whenbot.timing.questions import Choice, Question, UnreadableTime, Viewpoint, ZoneNeeded
+from whenbot.timing.questions import Choice, NotUnderstood, Question, UnreadableTime, Viewpoint, ZoneNeeded
 from whenbot.timing.requests import Head, Request, read_head, read_request
 from whenbot.timing.rules import Rule
 from whenbot.timing.talk import is_talk, opens_with_verb
@@ -13,6 +13,7 @@ __all__ = [
     "Change",
     "Choice",
     "Head",
+    "NotUnderstood",
     "Question",
     "Request",
     "Rule",

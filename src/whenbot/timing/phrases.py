@@ -5,7 +5,7 @@ import re
 from whenbot.timing import zones
 from whenbot.timing.grammar.phrase import PHRASE_LIMIT, read_parts
 from whenbot.timing.grammar.tokens import Cursor, Kind
-from whenbot.timing.questions import Ambiguous, Question, UnreadableTime, Viewpoint, shorten
+from whenbot.timing.questions import Ambiguous, NotUnderstood, Question, UnreadableTime, Viewpoint, shorten
 from whenbot.timing.resolver.reading import EXAMPLES, refuse_faults
 from whenbot.timing.resolver.resolve import resolve
 from whenbot.timing.rules import Rule
@@ -46,4 +46,4 @@ def not_understood(rest: str) -> UnreadableTime:
     rest = rest.strip(" ,.")
     if zone := _ZONE_LIKE.fullmatch(rest):
         return UnreadableTime(zones.unknown_zone(zone[1]))
-    return UnreadableTime(f"I don't understand “{shorten(rest)}” as a time. {EXAMPLES}")
+    return NotUnderstood(f"I don't understand “{shorten(rest)}” as a time. {EXAMPLES}")

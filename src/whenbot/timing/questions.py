@@ -17,6 +17,10 @@ class UnreadableTime(BadInput):
     """A phrase cannot be read whole, or names no time that will come."""
 
 
+class NotUnderstood(UnreadableTime):
+    """The grammar does not know the words, as opposed to knowing what is wrong with them."""
+
+
 class PastTime(UnreadableTime):
     """A phrase names a time that has gone. Whether it has depends on the zone."""
 

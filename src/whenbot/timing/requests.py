@@ -11,7 +11,7 @@ from whenbot.timing.grammar.parts import Clock, Months, Zone
 from whenbot.timing.grammar.tokens import Cursor, Kind
 from whenbot.timing.grammar.vocabulary import ADVERBS, TIME_WORDS
 from whenbot.timing.phrases import not_understood
-from whenbot.timing.questions import Ambiguous, Choice, Question, UnreadableTime, Viewpoint, shorten
+from whenbot.timing.questions import Ambiguous, Choice, NotUnderstood, Question, UnreadableTime, Viewpoint, shorten
 from whenbot.timing.resolver.reading import refuse_faults
 from whenbot.timing.resolver.resolve import other_readings, resolve
 from whenbot.timing.rules import Rule
@@ -98,7 +98,7 @@ def _read(source: str, viewpoint: Viewpoint) -> Request:
     if not kind and ((quoted and joined != "to") or (exact and (frame.verb or joined != ":"))):
         kind = "message"
     if not frame.found:
-        raise UnreadableTime(f"I can't find a time in that. {_EXAMPLE}")
+        raise NotUnderstood(f"I can't find a time in that. {_EXAMPLE}")
     if not text.strip():
         raise BadInput(f"That says when, but not what. {_EXAMPLE}")
     if not kind and frame.verb:
@@ -148,7 +148,7 @@ def _check_opening(frame: Frame, start: int) -> None:
     stray = _BEFORE_JOINER.match(source, start, start + 80)
     if frame.verb == "remind" and not frame.target and not frame.found and not _opens_like_a_time(source, start):
         name = shorten(source[start : start + 80].split()[0])
-        raise BadInput(f"I don't know who “{name}” is. Use me, here, a #channel or an @name. {_EXAMPLE}")
+        raise NotUnderstood(f"I don't know who “{name}” is. Use me, here, a #channel or an @name. {_EXAMPLE}")
     if not frame.found and frame.verb not in _KINDS:
         return
     refuse_faults(frame.found)  # a fault among the parts is the better explanation
@@ -161,7 +161,7 @@ def _check_opening(frame: Frame, start: int) -> None:
     if stray and frame.verb in _KINDS and (frame.verb == "remind" or source.startswith(":", stray.end())):
         doubtful = stray[0]
     if doubtful:
-        raise UnreadableTime(
+        raise NotUnderstood(
             f"I can't tell whether “{shorten(doubtful)}” is part of the time or of the text. "
             'Put the text in quotes, like: remind me tomorrow at 9am "call home".'
         )

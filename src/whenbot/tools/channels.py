@@ -1,49 +1,84 @@
-"""Reading the channels that a prompt names."""
+"""Reading the channels and DMs that an owner named."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Annotated
 
-from whenbot.config.errors import BadInput
+from pydantic import Field
+
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Channel, Said
-from whenbot.store.records import Schedule
+from whenbot.store.records import Place
+from whenbot.tools.journal import Journal
+from whenbot.tools.reach import Reach, called, find, listing
+from whenbot.tools.tool import Arguments, Tool, ToolError
 
 MESSAGES = 500
 CHARACTERS = 80_000  # of one channel
 ALL_CHARACTERS = 240_000  # shared among a prompt's channels, so that they fit a model's context together
-LONGEST_LOOK_BACK = timedelta(days=366)
+
+DaysBack = Annotated[
+    float | None, Field(gt=0, le=366, description="Leave it out unless the instruction names a period.")
+]
 
 
-@dataclass
-class ChannelReader:
-    adapter: Adapter
-    schedule: Schedule  # just vetted, so its author can read its sources
-    since: Mapping[str, datetime]  # by source
-    now: datetime
-    was_read: set[str] = field(default_factory=set)  # ids
-    cut_short: set[str] = field(default_factory=set)  # names of channels
+class ReadChannel(Arguments):
+    """Read a channel's recent messages, with their threads."""
 
-    async def read(self, name: str, days_back: float | None = None) -> str:
-        wanted = name.strip().lstrip("#").lower()
-        source = next((one for one in self.schedule.sources if wanted in (one.name.lower(), one.id.lower())), None)
-        if source is None:
-            raise BadInput(f"You can read only {', '.join(f'#{one.name}' for one in self.schedule.sources)}.")
-        if days_back is not None and not 0 < days_back <= LONGEST_LOOK_BACK.days:
-            raise BadInput(f"days_back must be above 0 and at most {LONGEST_LOOK_BACK.days}.")
-        since = self.now - timedelta(days=days_back) if days_back else self.since[source.id]
-        channel = Channel(source.id, self.schedule.workspace, source.name, source.private)
-        transcript = await self.adapter.read(channel, since, MESSAGES)
-        self.was_read.add(source.id)
+    channel: str
+    days_back: DaysBack = None
+
+
+class ReadDm(Arguments):
+    """Read your own recent direct messages with a person, both theirs and yours."""
+
+    person: str = ""
+    days_back: DaysBack = None
+
+
+@dataclass(frozen=True)
+class Reader:
+    adapter: Adapter | None  # None only to learn which tools there are
+    reach: Reach
+    journal: Journal
+
+    def tools(self) -> list[Tool]:
+        channels = tuple(one for one in self.reach.sources if not one.is_person)
+        people = tuple(one for one in self.reach.sources if one.is_person)
+
+        async def read_channel(asked: ReadChannel) -> str:
+            return await self._read(channels, asked.channel, asked.days_back)
+
+        async def read_dm(asked: ReadDm) -> str:
+            return await self._read(people, asked.person or people[0].id, asked.days_back)
+
+        tools = [Tool.of("read_channel", ReadChannel, read_channel, more=self._more(channels))] if channels else []
+        return tools + ([Tool.of("read_dm", ReadDm, read_dm, more=self._more(people))] if people else [])
+
+    def _more(self, sources: tuple[Place, ...]) -> str:
+        since = self._time(min(map(self.reach.since, sources)))
+        return f"You can read {listing(sources)}. By default it gives what was written since {since}."
+
+    async def _read(self, sources: tuple[Place, ...], name: str, days_back: float | None) -> str:
+        source = find(sources, name)
+        if source is None or self.adapter is None:
+            raise ToolError(f"You can read only {listing(sources)}.")
+        since = self.reach.now - timedelta(days=days_back) if days_back else self.reach.since(source)
+        if source.is_person:
+            transcript = await self.adapter.read_dm(source.id, since, MESSAGES)
+        else:
+            channel = Channel(source.id, self.reach.workspace, source.name, source.private)
+            transcript = await self.adapter.read(channel, since, MESSAGES)
+        self.journal.was_read.add(source.id)
         lines = self._newest_that_fit([self._line(said) for said in transcript.messages])
-        heading = f"#{source.name} since {self._time(since)}: {len(lines)} messages, oldest first."
+        heading = f"{called(source)} since {self._time(since)}: {len(lines)} messages, oldest first."
         if transcript.cut_short or len(lines) < len(transcript.messages):
-            self.cut_short.add(source.name)
+            self.journal.cut_short.add(source.id)
             heading += " Some older messages could not be included."
         return "\n".join([heading, *lines])
 
     def _newest_that_fit(self, lines: list[str]) -> list[str]:
-        room = min(CHARACTERS, ALL_CHARACTERS // len(self.schedule.sources))
+        room = min(CHARACTERS, ALL_CHARACTERS // len(self.reach.sources))
         for position in reversed(range(len(lines))):
             room -= len(lines[position])
             if room < 0:
@@ -58,4 +93,4 @@ class ChannelReader:
         return f"[{self._time(said.at)}] {said.author}{thread}: {text}{link}"
 
     def _time(self, at: datetime) -> str:
-        return f"{at.astimezone(self.schedule.rule.zone):%a %Y-%m-%d %H:%M}"
+        return f"{at.astimezone(self.reach.zone):%a %Y-%m-%d %H:%M}"

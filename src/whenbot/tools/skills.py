@@ -86,7 +86,7 @@ def _entries(folder: Path) -> list[Path]:
 
 @lru_cache(maxsize=1_024)
 def _warn_once(message: str) -> None:
-    log.warning("%s", message)
+    log.error("%s", message)
 
 
 @lru_cache(maxsize=1_024)

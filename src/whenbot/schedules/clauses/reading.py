@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from whenbot.config.definitions import DEFAULT_AGENT
 from whenbot.config.errors import BadInput
 from whenbot.schedules import late
 from whenbot.schedules.clauses import values
@@ -40,10 +39,6 @@ class Clauses:
         return self != Clauses()
 
 
-def _agent(written: str) -> str:
-    return DEFAULT_AGENT if plain(written) in NOTHING else values.read_defined(written, "agent")
-
-
 def _tools(written: str) -> tuple[str, ...] | None:
     return None if plain(written) in EVERYTHING | {"default"} else values.read_tools(written)
 
@@ -73,7 +68,7 @@ def _saved(written: str) -> str:
 
 
 _SETTINGS: dict[str, tuple[Callable[[str], object], str]] = {
-    "agent": (_agent, "agent analyst"),
+    "agent": (lambda written: values.read_defined(written, "agent"), "agent analyst"),
     "tools": (_tools, "tools fetch, read_channel"),
     "allow": (values.read_tools, "allow send_message"),
     "hosts": (values.read_hosts, "hosts example.com, *.python.org"),

@@ -188,7 +188,7 @@ def upgrade() -> None:
     op.create_table(
         "run",
         sa.Column("id", sa.String(), nullable=False),
-        sa.Column("schedule_id", sa.String(), nullable=False),
+        sa.Column("schedule_id", sa.String(), nullable=True),
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("kind", sa.Enum("message", "prompt", name="kind", native_enum=False, length=20), nullable=False),
         sa.Column(
@@ -239,9 +239,6 @@ def upgrade() -> None:
         sa.Column("circle", sa.String(), nullable=True),
         sa.Column("progress_json", sa.String(), nullable=True),
         sa.Column("trace_json", sa.String(), nullable=True),
-        sa.Column("input_tokens", sa.Integer(), nullable=True),
-        sa.Column("output_tokens", sa.Integer(), nullable=True),
-        sa.Column("cost", sa.Float(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("started_at", sa.BigInteger(), nullable=True),
         sa.Column("finished_at", sa.BigInteger(), nullable=True),

@@ -13,7 +13,7 @@ _OPEN_FOR = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Draft:
+class Pending:
     """The request as typed, and what its author has settled so far. It is read afresh after each answer."""
 
     text: str
@@ -40,20 +40,20 @@ class Option:
     zone: str = ""
 
 
-_DETAILS = TypeAdapter(tuple[Draft, tuple[Option, ...]])
+_DETAILS = TypeAdapter(tuple[Pending, tuple[Option, ...]])
 
 
-def to_approval(actor: Actor, subject: str, draft: Draft, options: tuple[Option, ...], now: datetime) -> Approval:
+def to_approval(actor: Actor, subject: str, pending: Pending, options: tuple[Option, ...], now: datetime) -> Approval:
     return Approval(
         id=new_id(),
         platform=actor.platform,
         workspace=actor.workspace,
         decider=actor.id,
         subject=subject,
-        details_json=_DETAILS.dump_json((draft, options)).decode(),
+        details_json=_DETAILS.dump_json((pending, options)).decode(),
         deadline=now + _OPEN_FOR,
     )
 
 
-def from_approval(approval: Approval) -> tuple[Draft, tuple[Option, ...]]:
+def from_approval(approval: Approval) -> tuple[Pending, tuple[Option, ...]]:
     return _DETAILS.validate_json(approval.details_json)

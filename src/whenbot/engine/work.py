@@ -1,0 +1,135 @@
+"""One attempt at a run that needs an agent: check it, then take the turn."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from whenbot.agents import prompts
+from whenbot.agents.conversations import Conversations
+from whenbot.agents.spending import CapReached, Meter, TurnFailed
+from whenbot.agents.turns import Agents, Product, Progress, Turn
+from whenbot.cards import posts, wording
+from whenbot.config.errors import BadInput, NotAllowed, StoreUnavailable
+from whenbot.config.settings import Settings
+from whenbot.engine import lateness
+from whenbot.engine.attempts import Asking, End, ForEach, Setback, Wait
+from whenbot.engine.auditor import audit
+from whenbot.engine.results import Result
+from whenbot.platforms.adapter import Adapter
+from whenbot.platforms.posts import Fault, PlatformError
+from whenbot.schedules import budgets, limits, shaping
+from whenbot.schedules.decisions import Decision
+from whenbot.store import approvals, schedules, turns
+from whenbot.store.database import Database
+from whenbot.store.records import Outcome, Run, Schedule, Trigger
+from whenbot.tools.journal import Journal
+from whenbot.tools.mcp import ServerUnavailable
+from whenbot.tools.steps import NeedsApproval
+
+log = logging.getLogger(__name__)
+
+_TO_ANSWER = 600  # seconds, in a conversation
+_PREVIEWED = 3  # people
+_WENT_WRONG = (Outcome.FAILED, Outcome.TIMED_OUT, Outcome.INTERRUPTED)
+
+
+@dataclass
+class Work:
+    database: Database
+    settings: Settings
+    adapter: Adapter
+    agents: Agents
+    conversations: Conversations
+    connected_at: datetime
+    clock: Callable[[], datetime]
+
+    def turn_for(self, run: Run, holder: str) -> Turn:
+        async def store(progress: str) -> None:
+            if not await self.database.write(turns.keep_progress, run.platform, holder, progress):
+                raise asyncio.CancelledError  # it was stopped, or has passed to another process
+
+        meter = Meter(self.database, self.settings, self.clock, run.id, schedule_id=run.schedule)
+        return Turn(meter, store, preview=run.trigger is Trigger.PREVIEW)
+
+    async def attempt(self, run: Run, turn: Turn, now: datetime) -> End:
+        seconds = _TO_ANSWER
+        try:
+            if run.progress_json:
+                turn.progress = Progress.model_validate_json(run.progress_json)
+                for one in await self.database.read(approvals.of_run, run.id):
+                    turn.decisions[json.loads(one.details_json)["key"]] = Decision(one.answer) if one.answer else None
+            stored = await self.database.read(schedules.get, run.schedule) if run.schedule_id else None
+            seconds = stored.options.timeout if stored else seconds
+            async with asyncio.timeout(seconds):
+                return await (self._prompt(run, stored, turn, now) if stored else self._converse(run, turn, now))
+        except NeedsApproval as need:
+            return Asking(need.asked, turn.dumps())
+        except CapReached as cap:
+            return cap
+        except TimeoutError:
+            return Setback(
+                Outcome.TIMED_OUT, f"It had not finished after {wording.duration(timedelta(seconds=seconds))}."
+            )
+        except (TurnFailed, ServerUnavailable) as error:
+            return Setback(Outcome.FAILED, str(error), transient=error.transient)
+        except (BadInput, NotAllowed) as error:
+            return Setback(Outcome.FAILED, str(error), halts=True)
+        except PlatformError as error:
+            return Setback(Outcome.FAILED, str(error), transient=error.fault is not Fault.TARGET)
+        except StoreUnavailable as error:
+            log.warning("Run %s waits: %s", run.id, error)
+            return Wait("I could not use my database.")
+        except Exception:
+            log.exception("Run %s broke", run.id)
+            return Setback(Outcome.FAILED, wording.OUR_FAULT)
+
+    async def _converse(self, run: Run, turn: Turn, now: datetime) -> End:
+        actor = await self.conversations.speaker(self.adapter, run)
+        turn.meter.for_members = not actor.is_owner
+        errand = await self.conversations.errand_for(self.adapter, actor, run, now)
+        return Result(await self.agents.take_turn(self.adapter, turn, errand))
+
+    async def _prompt(self, run: Run, stored: Schedule, turn: Turn, now: datetime) -> End:
+        try:
+            unchecked = shaping.for_one(stored, run.person) if run.person else stored
+            schedule, problem = await audit(self.adapter, self.settings, unchecked, now, prepare=True)
+        except PlatformError as error:
+            log.warning("The run of %s waits: %s", stored.id, error)
+            return Wait(str(error))
+        if run.person:
+            await self.database.write(turns.name_person, run.id, schedule.targets[0].name)
+        elif schedule.but(checked_at=None) != stored.but(checked_at=None) or not stored.checked_at:
+            await self.database.write(schedules.set_facts, [stored], schedule)
+        if problem:
+            return Setback(Outcome.FAILED, problem, halts=True)
+        if schedule.each:
+            return await (self._sum_up(run, schedule) if run.progress_json else self._for_each(run, schedule))
+        turn.meter.monthly_cap = budgets.monthly_cap(self.settings, schedule)
+        errand = await self.database.read(prompts.errand_for, self.settings, schedule, run, now)
+        product = await self.agents.take_turn(self.adapter, turn, errand)
+        late = not run.progress_json and not run.person and lateness.is_late(run.due_at, self.connected_at, now)
+        return Result(product, errand.reach.circle.mark, schedule, late)
+
+    async def _for_each(self, run: Run, schedule: Schedule) -> End:
+        people: list[str] = []
+        for one in schedule.each:
+            people += await self.adapter.members(schedule.workspace, one.id) if one.is_group else [one.id]
+        people = [person for person in dict.fromkeys(people) if person not in schedule.declined]
+        if not people:
+            return Setback(Outcome.FAILED, "There is nobody to run it for: its groups are empty, or all pressed Stop.")
+        if len(people) > limits.EACH:
+            reason = f"It would run for {len(people):,} people, and the limit is {limits.EACH}."
+            return Setback(Outcome.FAILED, reason, halts=True)
+        return ForEach(people[: _PREVIEWED if run.viewer else None])
+
+    async def _sum_up(self, run: Run, schedule: Schedule) -> End:
+        children = await self.database.read(turns.children, run.id)
+        if all(one.outcome in _WENT_WRONG for one in children):
+            return Setback(Outcome.FAILED, f"It failed for everyone. {children[0].reason}")
+        if not run.viewer and all(one.outcome is Outcome.SKIPPED for one in children):
+            return Setback(Outcome.SKIPPED, children[0].reason or "")
+        circle = schedule.targets[0].id
+        return Result(Product(posts.summary(schedule, children), Journal()), circle, schedule)

@@ -1,0 +1,26 @@
+"""Which notes and earlier results a run may draw on, so that nothing private surfaces elsewhere.
+
+What a run keeps is marked with its circle: every private channel and DM that it reads or writes to.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from whenbot.store.records import Place
+
+
+@dataclass(frozen=True)
+class Circle:
+    mark: str
+    known: frozenset[str]  # the private places whose content may reach this run's audience
+
+    @staticmethod
+    def of(sources: Sequence[Place], audience: Sequence[Place], confined: bool) -> "Circle":
+        """`confined`: nothing leaves but through `audience`. A private source's exposure has been agreed to."""
+        private = {one.id for one in (*sources, *audience) if one.private}
+        alone = confined and len({one.id for one in audience}) == 1
+        known = private if alone else {one.id for one in sources if one.private}
+        return Circle(" ".join(sorted(private)), frozenset(known))
+
+    def admits(self, mark: str) -> bool:
+        return self.known.issuperset(mark.split())

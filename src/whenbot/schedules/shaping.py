@@ -1,0 +1,105 @@
+"""Gives a schedule its targets, its settings and what follows from its text, without asking a platform."""
+
+from collections.abc import Iterator, Sequence
+
+from pydantic import JsonValue
+
+from whenbot.config.errors import BadInput
+from whenbot.schedules import late, limits, references
+from whenbot.schedules.actors import Actor
+from whenbot.schedules.clauses import Clauses, write_clauses
+from whenbot.schedules.hosts import hosts_in
+from whenbot.store.records import EACH_PERSON, Kind, Place, Schedule
+
+
+def with_targets(actor: Actor, schedule: Schedule, written: Sequence[str]) -> Schedule:
+    targets = _places(actor, written, limits.TARGETS, "targets")
+    # A schedule belongs to one platform, which runs it: its author's, or for the operator its first target's.
+    home = schedule.platform or actor.platform or targets[0].platform
+    if not schedule.workspace and targets[0].platform != home:
+        raise BadInput(f"This schedule belongs to {home.title()}, so its first target must be there.")
+    return schedule.but(platform=home, targets=targets)
+
+
+def with_clauses(actor: Actor, schedule: Schedule, clauses: Clauses) -> Schedule:
+    if schedule.kind is Kind.MESSAGE and (clauses.options or clauses.recipients or clauses.each):
+        raise BadInput("That setting is for prompts. A message has only `name`, `late` and `test first`.")
+    changes: dict[str, object] = {}
+    if clauses.options:
+        changes["options_json"] = schedule.options.model_copy(update=clauses.options).dumps()
+    if clauses.name is not None:
+        limits.check_name(clauses.name)
+        changes["name"] = clauses.name
+    if clauses.late is not None:
+        changes["late_limit"] = late.read_policy(clauses.late)
+    if clauses.recipients is not None:
+        changes["recipients"] = _places(actor, clauses.recipients, limits.RECIPIENTS, "people and channels to message")
+    if clauses.each is not None:
+        changes["each"] = _places(actor, clauses.each, limits.EACH, "people and groups", groups=True)
+    return schedule.but(**changes) if changes else schedule
+
+
+def completed(actor: Actor, schedule: Schedule) -> Schedule:
+    """With its sources, and once its parts are known to fit together."""
+    if schedule.kind is Kind.MESSAGE:
+        return schedule
+    if any(one.platform != schedule.platform for one in schedule.recipients + schedule.each):
+        raise BadInput(f"The people that it messages or runs for must be on {schedule.platform.title()}, like it.")
+    if schedule.each:
+        _check_for_each(schedule)
+    target, words = schedule.targets[0], _owners_words(schedule)
+    # For a saved schedule, "this channel" still means where it was first typed.
+    here = actor.channel if actor.channel and not schedule.id else schedule.origin
+    here = here or ("" if target.is_person else target.id)
+    partner = EACH_PERSON if schedule.each else target.id if target.is_person and len(schedule.targets) == 1 else ""
+    return schedule.but(sources=references.sources_of(words, schedule.platform, here, partner))
+
+
+def hosts_of(schedule: Schedule) -> tuple[str, ...]:
+    """Those that its owner named."""
+    return tuple(dict.fromkeys([*hosts_in(_owners_words(schedule)), *schedule.options.hosts]))
+
+
+def write_settings(schedule: Schedule) -> str:
+    """As `read_clauses` reads them, less its name and late policy."""
+    recipients, each = ([references.write_place(one) for one in role] for role in (schedule.recipients, schedule.each))
+    return "; ".join(write_clauses(schedule.options, recipients, each))
+
+
+def for_one(schedule: Schedule, person: str) -> Schedule:
+    """A schedule for each of several people, as it runs for one of them."""
+    them = Place(platform=schedule.platform, id=person, is_person=True)
+    return schedule.but(
+        targets=(them,),
+        each=(),
+        sources=tuple(them if one.id == EACH_PERSON else one for one in schedule.sources),
+        confirmed=tuple(person if id == EACH_PERSON else id for id in schedule.confirmed),
+    )
+
+
+def _check_for_each(schedule: Schedule) -> None:
+    if schedule.recipients:
+        raise BadInput("A prompt for each person writes only to that person. Use `for each` or `may message`.")
+    if any(not (one.is_person or one.is_group) for one in schedule.each):
+        raise BadInput("`for each` takes people, roles and user groups, and not channels.")
+    target, *others = schedule.targets
+    if others or not target.is_person or schedule.author not in ("", target.id):
+        raise BadInput("Each person gets their own result, and you get the summary. Leave out the place, or say `me`.")
+
+
+def _places(actor: Actor, written: Sequence[str], most: int, what: str, groups: bool = False) -> tuple[Place, ...]:
+    if len(written) > most:
+        raise BadInput(f"That names {len(written):,} {what}, and a schedule can have {most}.")
+    return tuple(dict.fromkeys(references.target_of(actor, one, groups) for one in written))
+
+
+def _owners_words(schedule: Schedule) -> str:
+    return "\n".join([schedule.text, *(text for step in schedule.options.context for text in _texts(step.arguments))])
+
+
+def _texts(value: JsonValue) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)

@@ -1,0 +1,141 @@
+"""Queries on the runs that an agent works on: their leases, their waits, and what earlier ones left."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, or_, select, update
+
+from whenbot.store.columns import new_id
+from whenbot.store.records import Kind, Outcome, Run, RunStatus, Schedule, Trigger
+from whenbot.store.tables import approval, run
+
+_WENT_WELL = (Outcome.SUCCEEDED, Outcome.QUIET)
+
+
+def queue(connection: Connection, platform: str, kind: Kind, trigger: Trigger, now: datetime, **columns: object) -> str:
+    """Adds a run that has no slot, and gives its id."""
+    id = new_id()
+    new = {"id": id, "platform": platform, "kind": kind, "trigger": trigger, "created_at": now, "lane": id}
+    connection.execute(insert(run), new | {"status": RunStatus.QUEUED} | columns)
+    return id
+
+
+def renew(connection: Connection, platform: str, holders: Collection[str], until: datetime) -> set[str]:
+    """Extends the leases that these holders still have, and says whose they are."""
+    query = update(run).where(*_held(platform, holders)).values(lease_until=until)
+    return set(connection.scalars(query.returning(run.c.holder)))
+
+
+def release(connection: Connection, platform: str, holders: Collection[str]) -> None:
+    connection.execute(update(run).where(*_held(platform, holders)).values(status=RunStatus.QUEUED))
+
+
+def keep_progress(connection: Connection, platform: str, holder: str, progress: str) -> bool:
+    """Says whether the run is still the holder's. Once under way like this, it is never too late to go on."""
+    query = update(run).where(*_held(platform, [holder])).values(progress_json=progress, expires_at=None)
+    return bool(connection.execute(query).rowcount)
+
+
+def name_person(connection: Connection, id: str, name: str) -> None:
+    connection.execute(update(run).filter_by(id=id).values(person_name=name))
+
+
+def _held(platform: str, holders: Collection[str]) -> tuple[ColumnElement[bool], ...]:
+    return run.c.platform == platform, run.c.status == RunStatus.RUNNING, run.c.holder.in_(holders)
+
+
+def abandoned(connection: Connection, platform: str, now: datetime) -> list[Run]:
+    query = select(run).where(run.c.platform == platform, run.c.status == RunStatus.RUNNING, run.c.lease_until < now)
+    return Run.all_of(connection.execute(query))
+
+
+_child = run.alias()
+_undecided = select(approval.c.id).where(
+    approval.c.run_id == run.c.id, approval.c.answer.is_(None), approval.c.deadline > bindparam("now")
+)
+_unfinished = select(_child.c.id).where(_child.c.parent_id == run.c.id, _child.c.status != RunStatus.DONE)
+_waiting = (run.c.status == RunStatus.WAITING) & ~_undecided.exists()
+_END_WAITS = (
+    update(run)
+    .where(run.c.platform == bindparam("on"), _waiting, ~_unfinished.exists())
+    .values(status=RunStatus.QUEUED, reason=None)
+)
+
+
+def end_waits(connection: Connection, platform: str, now: datetime) -> None:
+    """Queues the runs whose approvals are all answered or out of time, and whose people are all done."""
+    connection.execute(_END_WAITS, {"on": platform, "now": now})
+
+
+def any_working(connection: Connection, platform: str, now: datetime) -> bool:
+    """Leaving aside those that wait for a person, or to be tried again."""
+    starting = (run.c.status == RunStatus.QUEUED) & run.c.retry_at.is_(None) & _lane_is_free
+    working = or_(starting, run.c.status == RunStatus.RUNNING, _waiting & ~_unfinished.exists())
+    query = select(run.c.id).where(run.c.platform == bindparam("platform"), working).limit(1)
+    return connection.execute(query, {"platform": platform, "now": now}).first() is not None
+
+
+_lane = func.coalesce(run.c.lane, run.c.schedule_id)
+_attended = run.c.trigger == Trigger.CONVERSATION
+# A prompt whose last result has not gone out is not paid for again. A conversation goes on during an approval.
+_occupied = select(_lane).where(
+    run.c.platform == bindparam("platform"),
+    run.c.status.in_([RunStatus.RUNNING, RunStatus.WAITING, RunStatus.DELIVERING]),
+    run.c.kind != Kind.MESSAGE,
+    ~(_attended & (run.c.status == RunStatus.WAITING)),
+)
+_lane_is_free = _lane.not_in(_occupied.correlate(None))
+_STARTABLE = (
+    select(run)
+    .where(
+        run.c.platform == bindparam("platform"),
+        run.c.status == RunStatus.QUEUED,
+        run.c.kind == bindparam("kind"),
+        _attended == bindparam("attended"),
+        or_(run.c.retry_at.is_(None), run.c.retry_at <= bindparam("now")),
+        or_(run.c.expires_at.is_(None), run.c.expires_at > bindparam("now")),
+        _lane_is_free,
+    )
+    # One schedule's many people must not keep the others waiting.
+    .order_by(run.c.parent_id.is_not(None), run.c.id)
+    .limit(bindparam("limit"))
+)
+
+
+def startable(
+    connection: Connection, platform: str, kind: Kind, limit: int, now: datetime, attended: bool = False
+) -> list[Run]:
+    """The oldest queued run of each lane that has no turn or result under way."""
+    asked = {"platform": platform, "kind": kind, "attended": attended, "limit": limit, "now": now}
+    oldest: dict[str, Run] = {}
+    for one in Run.all_of(connection.execute(_STARTABLE, asked)) if limit > 0 else ():
+        oldest.setdefault(one.lane or one.schedule, one)
+    return list(oldest.values())
+
+
+def children(connection: Connection, parent_id: str) -> list[Run]:
+    return Run.all_of(connection.execute(select(run).filter_by(parent_id=parent_id).order_by(run.c.id)))
+
+
+def last_read(connection: Connection, of: Schedule, person: str | None) -> dict[str, datetime]:
+    """For each source, when the latest run that read it and went well began."""
+    query = select(func.max(run.c.started_at)).where(*_earlier(of, person), run.c.outcome.in_(_WENT_WELL))
+    began = {one.id: connection.scalar(query.where(run.c.sources_read.contains(f" {one.id} "))) for one in of.sources}
+    return {id: at for id, at in began.items() if at}
+
+
+def last_results(connection: Connection, of: Schedule, person: str | None, limit: int) -> list[Run]:
+    """Those that went out, oldest first."""
+    query = select(run).where(*_earlier(of, person), run.c.outcome == Outcome.SUCCEEDED, run.c.result.is_not(None))
+    return Run.all_of(connection.execute(query.order_by(run.c.id.desc()).limit(limit)))[::-1]
+
+
+def latest_result(connection: Connection, schedule_id: str) -> Run | None:
+    """Leaving aside previews, and results for one person."""
+    query = select(run).where(run.c.schedule_id == schedule_id, run.c.trigger != Trigger.PREVIEW)
+    query = query.where(run.c.result.is_not(None), run.c.person.is_(None)).order_by(run.c.id.desc()).limit(1)
+    return next(iter(Run.all_of(connection.execute(query))), None)
+
+
+def _earlier(of: Schedule, person: str | None) -> tuple[ColumnElement[bool], ...]:
+    return run.c.schedule_id == of.id, run.c.trigger != Trigger.PREVIEW, run.c.person == person

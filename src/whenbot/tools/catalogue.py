@@ -1,0 +1,78 @@
+"""Which tools a schedule has, by name. Nothing here starts or imports a tool."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from whenbot.config.definitions import BUILT_IN_TOOLS, MEMORY_TOOLS, AgentDefinition, Definitions
+from whenbot.config.errors import BadInput
+from whenbot.config.model import model_of
+from whenbot.config.settings import Settings
+from whenbot.store.options import Options
+
+ASK_AGENT, PUSH = "ask_agent", "push"  # only an owner's own steps use these
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The agent's tools, as a schedule narrows them. A server's name stands for all its tools."""
+
+    definitions: Definitions
+    agent: AgentDefinition
+    options: Options
+
+    @staticmethod
+    def of(settings: Settings, options: Options) -> "Selection":
+        """Raises `BadInput` for an agent, model, key or tool that is missing, as far as names alone can tell."""
+        choice = model_of(settings, options.agent)
+        selection = Selection(settings.definitions, settings.definitions.agent(options.agent), options)
+        for name in (*(options.tools or ()), *options.allow, *selection._steps_tools):
+            selection._check(name)
+        if "web_search" in selection.named and not choice.searches_the_web:
+            raise BadInput(f"The agent {options.agent} has no web_search: only Anthropic's and OpenAI's own APIs do.")
+        for step in options.context + options.routes:
+            if step.tool == ASK_AGENT:
+                model_of(settings, str(step.arguments.get("agent")))
+        return selection
+
+    def agent_has(self, tool: str) -> bool:
+        if tool in MEMORY_TOOLS and not self.agent.memory:
+            return False
+        return self.agent.tools is None or self._among(tool, self.agent.tools)
+
+    def offers(self, tool: str) -> bool:
+        """To the model."""
+        narrowed = self.options.tools
+        return self.agent_has(tool) and (narrowed is None or self._among(tool, narrowed))
+
+    def allows(self, tool: str) -> bool:
+        """To act without approval."""
+        return self._among(tool, self.agent.allow + self.options.allow)
+
+    @property
+    def named(self) -> set[str]:
+        """The tools and servers that someone asked for by name, without which a run must not begin."""
+        chosen = self.agent.tools if self.options.tools is None else self.options.tools
+        return {*(chosen or ()), *self.options.allow, *self._steps_tools}
+
+    @property
+    def servers(self) -> set[str]:
+        everything = self.agent.tools is None and self.options.tools is None
+        return set(self.definitions.mcp) if everything else self.servers_of(self.named)
+
+    def servers_of(self, tools: Iterable[str]) -> set[str]:
+        return {server for tool in tools if (server := self.definitions.server_of(tool))}
+
+    @property
+    def _steps_tools(self) -> set[str]:
+        return {step.tool for step in self.options.context + self.options.routes} - {ASK_AGENT, PUSH}
+
+    def _among(self, tool: str, names: Collection[str]) -> bool:
+        return tool in names or self.definitions.server_of(tool) in names
+
+    def _check(self, name: str) -> None:
+        known = name in BUILT_IN_TOOLS or self.definitions.server_of(name)
+        part_of_it = name in self.servers_of(self.agent.tools or ())
+        if not known or not (self.agent_has(name) or part_of_it):
+            has = self.agent.tools if self.agent.tools is not None else (*BUILT_IN_TOOLS, *self.definitions.mcp)
+            names = ", ".join(filter(self.agent_has, has)) or "none"
+            raise BadInput(f"The agent {self.options.agent} has no tool called “{name[:64]}”. It has: {names}.")

@@ -1,0 +1,143 @@
+"""One prompt for each of several people, and what becomes of their replies."""
+
+import re
+
+import pytest
+
+from tests.bot import id_in, on
+from tests.stages.model import Call
+
+slack = on("slack")
+QUIZ = "read our conversation and set three questions on the mistakes, no repeats"
+
+
+def tutor(request):
+    """Reads the DM, and quizzes whoever has practised."""
+    last = request["messages"][-1]
+    if last["role"] != "tool":
+        return Call("read_dm", {})
+    practice = [
+        line.split(": ")[-1].split(" (")[0]
+        for line in last["content"].splitlines()
+        if "goed" in line and "Quiz" not in line
+    ]
+    return f"Quiz on “{practice[0]}”" if practice else Call("stay_quiet", {"reason": "No new practice."})
+
+
+async def test_a_teacher_quizzes_each_student_apart(stage, bot, model):
+    model.otherwise = tutor
+    students = ", ".join(stage.tag(name) for name in ("member", "other", "guest"))
+    request = f"prompt Tuesdays at 10am Auckland time until June 25 for each of {students}: {QUIZ}"
+    assert "Only an owner" in (await stage.command("member", request)).text
+    id = id_in(await stage.command("owner", request))
+    stage.say("member", "@member", "I goed home", at=bot.now)
+    stage.say("other", "@other", "She goed out", at=bot.now)
+
+    await stage.command("owner", f"preview {id}")
+    await bot.settle()
+    assert "for member" in (await stage.post("@owner", "I goed home")).text
+    assert stage.posts("@member") == []
+
+    await bot.settle(days=5, hours=2)
+    (quiz,), (others,) = stage.posts("@member"), stage.posts("@other")
+    assert (quiz.body, others.body, stage.posts("@guest")) == ("Quiz on “I goed home”", "Quiz on “She goed out”", [])
+    assert not [one for one in model.requests if "I goed" in str(one) and "She goed" in str(one)]
+    summary = stage.posts("@owner")[-1].body
+    assert "Done for member, other." in summary
+    assert "Nothing sent for guest. No new practice." in summary
+    assert "for guest: quiet" in (await stage.command("owner", f"history {id}")).text.replace("*", "")
+    assert "can't read" in (await stage.command("member", f"history {id}")).text
+
+    assert "Replies are passed on" in quiz.text
+    paid = len(model.requests)
+    assert "passed that on to owner" in (await stage.dm("member", "1. went 2. tomorrow at 5pm 3. show")).text
+    assert "Only an owner" in (await stage.dm("member", "prompt every day at 9am: do my homework")).text
+    assert "Scheduled" in (await stage.dm("member", "remind me in 30 days to revise")).text
+    await bot.advance()
+    assert "member replied" in (await stage.post("@owner", "1. went 2. tomorrow at 5pm")).text
+    assert len(model.requests) == paid
+
+    stage.say("member", "@member", "We goed away", at=bot.now.replace(hour=23))
+    await bot.settle(days=7)
+    (latest,) = [one for one in model.requests if "We goed" in str(one)]
+    assert [m["content"] for m in latest["messages"] if m["role"] == "assistant" and m["content"]] == [quiz.body]
+    assert (len(stage.posts("@member")), len(stage.posts("@other"))) == (2, 1)
+
+
+async def test_a_group_is_counted_out_at_each_run_and_a_person_can_leave(stage, bot, model):
+    await stage.command("owner", f"prompt every hour for each {stage.tag('team')}: cheer them up")
+    await bot.settle(hours=1)
+    assert "no more of these" in (await stage.click("member", await stage.post("@member"), "Stop")).text
+    await bot.settle(hours=1)
+    assert (len(stage.posts("@member")), len(stage.posts("@other")), len(model.requests)) == (1, 2, 3)
+    assert "Failed" not in stage.posts("@owner")[-1].text
+    assert (await bot.only()).status == "active"
+
+
+async def test_one_person_s_trouble_is_in_the_summary_and_stops_nobody_else(stage, bot, model):
+    await stage.command("owner", f"prompt every hour for each of {stage.tag('member')} and {stage.tag('other')}: cheer")
+    await stage.remove("other")
+    await bot.settle(hours=1)
+    (summary,) = stage.posts("@owner")
+    assert "Done for member" in summary.text
+    assert re.search("Failed for .+ I can't find that person", summary.text)
+    assert (len(model.requests), (await bot.only()).status, (await bot.only()).failures) == (1, "active", 0)
+
+
+@slack
+async def test_a_failure_for_everyone_is_one_failure_of_the_schedule(stage, bot, model):
+    model.otherwise = 401
+    await stage.command("owner", f"prompt every hour for each {stage.tag('team')}: cheer them up")
+    await bot.settle(hours=1)
+    await bot.settle(hours=1)
+    (notice,) = stage.posts("@owner")
+    assert ("refused the key" in notice.text, (await bot.only()).failures) == (True, 2)
+
+
+@slack
+async def test_one_person_s_notes_are_not_another_s(stage, bot, model):
+    await stage.command("owner", f"prompt every hour for each {stage.tag('team')}: /clear coach them")
+
+    def coach(request):
+        name = "member" if "with member" in request["messages"][0]["content"] else "other"
+        calls = [Call("save_to_memory", {"text": f"{name} is shy"}), Call("search_memory", {"query": "shy"})]
+        return request["messages"][-1]["content"] if request["messages"][-1]["role"] == "tool" else calls
+
+    model.otherwise = coach
+    await bot.settle(hours=1)
+    await bot.settle(hours=1)
+    assert "member is shy" in stage.posts("@member")[-1].body
+    assert "other" not in stage.posts("@member")[-1].body
+
+
+@slack
+@pytest.mark.parametrize(
+    ("request_", "refusal"),
+    [
+        ("in #eng for each {team}", "you get the summary"),
+        ("(for each of {robot})", "bots"),
+        ("(for each {team}; may message {member})", "only to that person"),
+        ("(for each {team}; replies answered)", "conversation on"),
+    ],
+)
+async def test_what_does_not_fit_is_refused(stage, bot, request_, refusal):
+    written = request_.format_map({name: stage.tag(name) for name in ("team", "robot", "member")})
+    assert refusal in (await stage.command("owner", f"prompt every hour {written}: cheer")).text
+    assert await bot.stored() == []
+
+
+async def test_replies_can_be_answered_or_ignored(stage, bot, model):
+    await stage.command("owner", "conversation on")
+    each = f"for each of {stage.tag('member')}; replies answered"
+    id = id_in(await stage.command("owner", f"prompt every hour ({each}): set a quiz"))
+    model.script += ["What is the past of go?", "Right!"]
+    await bot.settle(hours=1)
+    await bot.hear(stage.dm("member", "went", answered=False))
+    assert (model.told("assistant"), stage.posts("@member")[-1].body) == ("What is the past of go?", "Right!")
+    assert "set a quiz" not in str(model.requests[-1])
+    await stage.command("owner", f"edit {id} replies ignored")
+    await bot.settle(hours=1)
+    assert "Replies are not read" in stage.posts("@member")[-1].text
+    before = len(stage.seen), len(model.requests)
+    await bot.hear(stage.dm("member", "went", answered=False))
+    assert (len(stage.seen), len(model.requests)) == before
