@@ -165,6 +165,7 @@ async def test_failures_give_one_notice_and_then_a_pause_and_never_the_key(stage
     assert "refused the key" in first.text
     assert "5 times in a row" in last.text
     assert model.headers[0]["Authorization"] == "Bearer sk-private"
+    assert "refused the key" in caplog.text
     assert "sk-private" not in str(stage.seen) + caplog.text
 
 

@@ -24,7 +24,7 @@ def bolt_app(
         return AuthorizeResult(enterprise_id=None, team_id=installation.workspace, bot_user_id=installation.user)
 
     app = AsyncApp(
-        name="whenbot",
+        name=sdk_log.name,  # at each event, Bolt sets the level of the logger with this name
         client=api.client,
         authorize=authorize,
         logger=sdk_log,
