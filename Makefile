@@ -22,6 +22,8 @@ check: $(UV)
 bench: $(UV)
 	$(RUN) python -m benchmarks.phrases
 	$(RUN) python -m benchmarks.burst
+	$(RUN) python -m benchmarks.turn
+	$(RUN) python -m benchmarks.busy
 
 # Debian and Ubuntu ship Python without venv's pip, so uv's own installer is the second way.
 .tools/bin/uv:

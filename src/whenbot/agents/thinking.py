@@ -1,7 +1,9 @@
 """The loop of one agent: ask the model, take the steps that it calls for, and ask again until it replies."""
 
 import asyncio
+import gc
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -50,9 +52,14 @@ class Libraries:
 
 
 def _load(choice: ModelChoice) -> "Library":
+    first = "whenbot.agents.library" not in sys.modules
     from whenbot.agents.library import Library
 
-    return Library(choice)
+    library = Library(choice)
+    if first:
+        # Its objects live for ever, and each full collection of them would stop every post for half a second.
+        gc.freeze()
+    return library
 
 
 @dataclass

@@ -34,6 +34,8 @@ def run_bot(in_terminal: bool) -> None:
         # The libraries' objects live for ever, and a post's for milliseconds: collecting either only slows a burst.
         gc.freeze()
         gc.set_threshold(20_000)
+        # A post needs the interpreter dozens of times, and a busy model library keeps it for this long each time.
+        sys.setswitchinterval(0.0005)
         await serve(settings, adapters, stop)
 
     asyncio.run(until_signalled())

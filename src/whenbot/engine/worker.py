@@ -13,6 +13,7 @@ from whenbot.engine.attempts import End, Setback, conclude
 from whenbot.engine.work import Work
 from whenbot.store import charges, runs, turns
 from whenbot.store.columns import new_id
+from whenbot.store.database import give_way
 from whenbot.store.records import Kind, Outcome, Run, RunStatus, Trigger
 
 log = logging.getLogger(__name__)
@@ -84,6 +85,7 @@ class Worker:
         return kept, begun, bool(abandoned)
 
     async def _work(self, holder: str, run: Run, began: datetime) -> None:
+        give_way()
         turn = self.work.turn_for(run, holder)
         try:
             try:

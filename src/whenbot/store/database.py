@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
@@ -23,6 +24,13 @@ log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_giving_way = ContextVar("giving_way", default=False)
+
+
+def give_way() -> None:
+    """From here on this task, and those that it starts, queue apart: a post waits behind one of their transactions."""
+    _giving_way.set(True)
 
 
 class Database:
@@ -47,6 +55,7 @@ class Database:
         # There is one writer at a time, and a queue in front of it is quicker than its lock's sleeps.
         self._writer = ThreadPoolExecutor(1, "whenbot-write")
         self._readers = ThreadPoolExecutor(2, "whenbot-read")
+        self._side_queues = {self._writer: asyncio.Lock(), self._readers: asyncio.Lock()}
 
     def now(self) -> datetime:
         """By the database's clock, so that machines agree on what is due and whose lease is over."""
@@ -60,7 +69,7 @@ class Database:
             with self.snapshot() as connection:
                 return query(connection, *args, **kwargs)
 
-        return await asyncio.wrap_future(self._readers.submit(transact))
+        return await self._run(self._readers, transact)
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -69,7 +78,7 @@ class Database:
             yield connection
 
     async def write(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return await asyncio.wrap_future(self._writer.submit(lambda: self._write(query, *args, **kwargs)))
+        return await self._run(self._writer, lambda: self._write(query, *args, **kwargs))
 
     async def change(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """A write that may give the engine something to do, in this process or any other."""
@@ -106,6 +115,12 @@ class Database:
         self._readers.shutdown()
         self._connection.close()
         self._backend.engine.dispose()
+
+    async def _run(self, threads: ThreadPoolExecutor, transact: Callable[[], T]) -> T:
+        if not _giving_way.get():
+            return await asyncio.wrap_future(threads.submit(transact))
+        async with self._side_queues[threads]:
+            return await asyncio.wrap_future(threads.submit(transact))
 
     def _ask(self, sql: str) -> object:
         with self._connection.begin():
