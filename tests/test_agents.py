@@ -3,11 +3,13 @@
 import asyncio
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from tests.bot import START, id_in, on
 from tests.stages.model import Call
+from whenbot.config.definitions import Limits
 from whenbot.config.errors import SettingError
 from whenbot.config.settings import Settings
 
@@ -313,3 +315,10 @@ async def test_a_turn_with_tools_and_an_approval_works_in_each_wire_format(
     assert [post.body.strip() for post in stage.posts("eng")] == ["First.", "Second."]
     assert search in json.dumps(model.requests[0]["tools"]) if search else "web_search" not in str(model.requests)
     assert (await bot.runs())[0].spent.assumed == name.startswith("ollama")
+
+
+def test_the_example_in_the_docs_is_a_valid_file(tmp_path):
+    page = (Path(__file__).parents[1] / "docs" / "agents.md").read_text()
+    (tmp_path / "whenbot.toml").write_text(page.split("```toml")[1].split("```")[0])
+    defined = Settings(home=tmp_path).definitions
+    assert (defined.agent_names, defined.limits) == (["default", "analyst", "local"], Limits())

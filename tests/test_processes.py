@@ -12,6 +12,7 @@ from subprocess import PIPE, STDOUT
 import pytest
 
 from tests.stages.discord import DiscordStage
+from tests.stages.model import Call
 from tests.stages.slack import SlackStage
 
 WHENBOT = Path(sysconfig.get_path("scripts")) / "whenbot"
@@ -62,6 +63,24 @@ async def test_piped_chat_finishes_what_it_was_asked_to_run_before_it_exits(mode
     code, printed = await finished("chat", typed="prompt every day at 9am: say hello\n1\n")
     assert code == 0
     assert "All quiet." in printed
+
+
+async def test_piped_chat_holds_a_conversation_and_the_command_line_shows_what_came_of_it(model):
+    job = {"kind": "prompt", "when": "every day at 9am", "instructions": "note the weather", "name": "weather"}
+    model.script += [
+        Call("schedule_job", job),
+        "Please confirm.",
+        Call("save_to_memory", {"text": "It rains."}),
+        "Wet.",
+    ]
+    code, printed = await finished("chat", typed="keep an eye on the sky for me\n1\nrun weather\n")
+    assert (code, "Please confirm." in printed, "Wet." in printed) == (0, True, True)
+    assert await finished("result", "weather") == (0, "Wet.\n")
+    assert "It rains." in (await finished("memory", "raining"))[1]
+    assert "of $5 this month" in (await finished("set", "weather", "budget $5"))[1]
+    (run,) = json.loads((await finished("history", "--json"))[1])
+    assert (run["cost"], run["cost_assumed"], run["steps"][0]["tool"]) == (0.0012, True, "save_to_memory")
+    assert await finished("memory", "--forget", run["schedule"]) == (0, "Forgot 1 note.\n")
 
 
 async def test_one_process_serves_both_platforms_and_outlives_an_outage(both, tmp_path):

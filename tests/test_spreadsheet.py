@@ -173,3 +173,18 @@ async def test_resuming_is_no_agreement_to_an_exposure_that_was_never_shown(stag
     await bot.advance(hours=1)
     assert (model.requests, (await bot.only()).status) == ([], "paused")
     assert len(stage.posts("@owner", "private")) == 1
+
+
+def test_a_prompt_s_settings_and_places_survive_export_and_import(monkeypatch):
+    monkeypatch.setenv("WHENBOT_MODEL", "ollama:small")
+    settings = """budget $5; hold; may message slack:U0123, slack:C0456; context memory "open; bugs"; route memory"""
+    whenbot("add", "--to", "slack:C0123,discord:4567", f"prompt every day at 9am ({settings}): say hello")
+    whenbot("add", "--to", "discord:@12", "prompt every day at 9am (for each of discord:@&77, discord:@34): quiz")
+    before, exported = stored("to", "settings"), whenbot("export").out
+    assert [to for to, _ in before] == ["discord:@12", "slack:C0123,discord:4567"]
+    for (id,) in stored("id"):
+        whenbot("cancel", id)
+    assert imported(exported).code == 0
+    assert stored("to", "settings") == sorted(before * 2)
+    assert "discord:@&77" in before[0][1]
+    assert all(part in before[1][1] for part in ("$5", "hold", "slack:C0456", "open; bugs", "route memory"))

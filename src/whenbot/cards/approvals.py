@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from whenbot.cards import wording
 from whenbot.cards.actions import Answer
@@ -10,6 +10,7 @@ from whenbot.cards.answers import remark_card
 from whenbot.platforms.cards import Card
 from whenbot.platforms.posts import Post
 from whenbot.schedules.decisions import RESULT, Decision
+from whenbot.schedules.late import write_length
 from whenbot.store.options import Step
 from whenbot.store.records import Approval
 
@@ -30,9 +31,9 @@ def exactly(step: Step) -> str:
     return _MISLEADING.sub(escaped, json.dumps(step.arguments, indent=2, ensure_ascii=False))
 
 
-def question_post(id: str, who: str, asked: Step | str, wait: timedelta) -> Post:
+def question_post(id: str, who: str, asked: Step | str, wait: int) -> Post:
     buttons = tuple(Answer(id, position).button(_LABELS[one]) for position, one in enumerate(Decision))
-    footer = f"Unless you approve within {wording.duration(wait)}, it is skipped"
+    footer = f"Unless you approve within {write_length(wait)}, it is skipped"
     if isinstance(asked, Step):
         text = f"{who} wants to use {asked.tool}, with exactly these arguments:\n```\n{exactly(asked)}\n```"
         return Post(text, footer=footer, buttons=buttons)

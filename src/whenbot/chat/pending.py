@@ -1,15 +1,13 @@
 """A request that waits for its author's answer to a question."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from pydantic import TypeAdapter
 
 from whenbot.schedules.actors import Actor
-from whenbot.store.columns import new_id
+from whenbot.schedules.drafts import question_for
 from whenbot.store.records import Approval, Kind
-
-_OPEN_FOR = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -44,15 +42,7 @@ _DETAILS = TypeAdapter(tuple[Pending, tuple[Option, ...]])
 
 
 def to_approval(actor: Actor, subject: str, pending: Pending, options: tuple[Option, ...], now: datetime) -> Approval:
-    return Approval(
-        id=new_id(),
-        platform=actor.platform,
-        workspace=actor.workspace,
-        decider=actor.id,
-        subject=subject,
-        details_json=_DETAILS.dump_json((pending, options)).decode(),
-        deadline=now + _OPEN_FOR,
-    )
+    return question_for(actor, subject, _DETAILS.dump_json((pending, options)), now)
 
 
 def from_approval(approval: Approval) -> tuple[Pending, tuple[Option, ...]]:

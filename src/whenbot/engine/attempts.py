@@ -91,7 +91,6 @@ def _ask(connection: Connection, settings: Settings, run: Run, asking: Asking, n
         reason = "It needs an owner's approval, and there is none to ask. Set WHENBOT_OWNERS."
         setbacks.fail(connection, settings, run.id, Outcome.FAILED, reason, True, now)
         return
-    wait = timedelta(seconds=options.wait)
     for key, asked in asking.asked.items():
         step = asked.model_dump() if isinstance(asked, Step) else None
         question = Approval(
@@ -101,12 +100,13 @@ def _ask(connection: Connection, settings: Settings, run: Run, asking: Asking, n
             decider=decider,
             subject=decisions.ACTION if step else decisions.RESULT,
             details_json=json.dumps({"key": key, "step": step}),
-            deadline=now + wait,
+            deadline=now + timedelta(seconds=options.wait),
             run_id=run.id,
         )
         approvals.add(connection, question)
-        deliveries.tell(connection, run.platform, workspace, decider, question_post(question.id, who, asked, wait), now)
-    _wait(connection, run, asking.progress, "It is waiting for approval.")
+        post = question_post(question.id, who, asked, options.wait)
+        deliveries.tell(connection, run.platform, workspace, decider, post, now)
+    _wait(connection, run, asking.progress, "It needs an owner's approval.")
 
 
 def _wait(connection: Connection, run: Run, progress: str, reason: str) -> None:

@@ -5,7 +5,7 @@ import json
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from whenbot.agents import prompts
 from whenbot.agents.conversations import Conversations
@@ -20,7 +20,7 @@ from whenbot.engine.auditor import audit
 from whenbot.engine.results import Result
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.posts import Fault, PlatformError
-from whenbot.schedules import budgets, limits, shaping
+from whenbot.schedules import budgets, late, limits, shaping
 from whenbot.schedules.decisions import Decision
 from whenbot.store import approvals, schedules, turns
 from whenbot.store.database import Database
@@ -70,9 +70,7 @@ class Work:
         except CapReached as cap:
             return cap
         except TimeoutError:
-            return Setback(
-                Outcome.TIMED_OUT, f"It had not finished after {wording.duration(timedelta(seconds=seconds))}."
-            )
+            return Setback(Outcome.TIMED_OUT, f"It had not finished after {late.write_length(seconds)}.")
         except (TurnFailed, ServerUnavailable) as error:
             return Setback(Outcome.FAILED, str(error), transient=error.transient)
         except (BadInput, NotAllowed) as error:
@@ -110,8 +108,8 @@ class Work:
         turn.meter.monthly_cap = budgets.monthly_cap(self.settings, schedule)
         errand = await self.database.read(prompts.errand_for, self.settings, schedule, run, now)
         product = await self.agents.take_turn(self.adapter, turn, errand)
-        late = not run.progress_json and not run.person and lateness.is_late(run.due_at, self.connected_at, now)
-        return Result(product, errand.reach.circle.mark, schedule, late)
+        is_late = not run.progress_json and not run.person and lateness.is_late(run.due_at, self.connected_at, now)
+        return Result(product, errand.reach.circle.mark, schedule, is_late)
 
     async def _for_each(self, run: Run, schedule: Schedule) -> End:
         people: list[str] = []

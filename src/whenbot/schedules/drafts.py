@@ -23,15 +23,7 @@ class Draft:
     exposure: str = ""  # what confirming it agrees to
 
     def to_approval(self, actor: Actor, now: datetime) -> Approval:
-        return Approval(
-            id=new_id(),
-            platform=actor.platform,
-            workspace=actor.workspace,
-            decider=actor.id,
-            subject=SUBJECT,
-            details_json=_DETAILS.dump_json(self).decode(),
-            deadline=now + _OPEN_FOR,
-        )
+        return question_for(actor, SUBJECT, _DETAILS.dump_json(self), now)
 
     @staticmethod
     def of(approval: Approval) -> "Draft":
@@ -39,6 +31,18 @@ class Draft:
 
 
 _DETAILS = TypeAdapter(Draft)
+
+
+def question_for(actor: Actor, subject: str, details: bytes, now: datetime) -> Approval:
+    return Approval(
+        id=new_id(),
+        platform=actor.platform,
+        workspace=actor.workspace,
+        decider=actor.id,
+        subject=subject,
+        details_json=details.decode(),
+        deadline=now + _OPEN_FOR,
+    )
 
 
 class OnlyADraft(WhenbotError):
