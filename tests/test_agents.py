@@ -41,6 +41,7 @@ async def test_a_schedule_picks_an_agent_and_may_narrow_its_tools_but_not_widen_
         ("agent keyless", "ANTHROPIC_API_KEY"),
         ("tools tickets_close", "tickets_open"),
         ("tools gone", "gone"),
+        ("tools fetch", "Name a site"),
         ("tools web_search", "no web_search"),
         ("context ask nobody why", "no agent called “nobody”"),
         ("context tickets_open", "It takes: text"),
@@ -141,6 +142,27 @@ async def test_an_agent_messages_only_those_whom_the_owner_allowed(stage, bot, m
     model.script += [Call("send_message", {"to": "@member", "text": "And now?"}), "Chased."]
     await bot.advance(hours=1)
     assert (len(stage.posts("@member")), len(stage.posts("eng"))) == (1, 2)
+
+
+async def test_a_recipient_who_cannot_be_reached_is_taken_off_with_one_notice(stage, bot, model):
+    await stage.command("owner", f"prompt every hour (may message #support, {stage.tag('other')}): chase them")
+    await stage.remove("other")
+    for _ in range(3):
+        model.script += [Call("send_message", {"to": "other", "text": "Your report?"}), "Chased."]
+        await bot.advance(hours=1)
+    assert (await bot.outcomes(), len(stage.posts("eng"))) == (["failed", "succeeded", "succeeded"], 3)
+    taken_off, recovered = stage.posts("@owner")
+    assert ("taken other off" in taken_off.text, "working again" in recovered.text) == (True, True)
+
+
+@slack
+async def test_a_prompt_whose_target_pressed_stop_pauses_before_it_spends(stage, bot, model):
+    await stage.command("owner", f"prompt every hour to {stage.tag('member')} (may message #eng): cheer")
+    await bot.advance(hours=1)
+    await stage.click("member", await stage.post("@member"), "Stop")
+    await bot.advance(hours=1)
+    assert (len(model.requests), (await bot.only()).status) == (1, "paused")
+    assert "member pressed Stop" in (await stage.post("@owner")).text
 
 
 @slack

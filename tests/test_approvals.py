@@ -56,12 +56,27 @@ async def test_more_time_extends_the_wait_and_then_the_action_is_skipped(stage, 
 
 
 @slack
-@pytest.mark.parametrize("change", ["cancel {}", "pause {}", "stop {}", 'edit {} "something else"'])
+@pytest.mark.parametrize("change", ["cancel {}", "pause {}", "stop {}"])
 async def test_an_approval_is_void_once_its_schedule_has_changed(stage, bot, services, asked, change):
     await stage.command("owner", change.format((await bot.only()).id))
     assert "not done" in (await stage.click("owner", asked, "Approve")).text
     await bot.advance()
     assert (services.tickets, await bot.outcomes()) == ([], ["cancelled"])
+
+
+@slack
+async def test_an_edit_starts_a_waiting_run_afresh_unless_it_has_acted(stage, bot, model, services):
+    await bot.configure(services.mcp)
+    id = id_in(await stage.command("owner", "prompt in 1 hour (hold; allow tickets): write the news"))
+    model.script += ["Long news.", OPEN, "Short news."]
+    await bot.advance(hours=1)
+    await stage.command("owner", f'edit {id} "write the news, shorter"')
+    assert "not done" in (await stage.click("owner", await stage.post("@owner", "Long news."), "Approve")).text
+    await bot.advance()
+    assert "already taken an action" in (await stage.command("owner", f'edit {id} "again"')).text
+    await stage.click("owner", await stage.post("@owner", "Short news."), "Approve")
+    await bot.advance()
+    assert ([post.body for post in stage.posts("eng")], len(services.tickets)) == (["Short news."], 1)
 
 
 @slack
@@ -232,10 +247,15 @@ async def test_a_failed_route_is_told_and_does_not_cost_the_post(stage, bot, mod
     monkeypatch.setitem(push_tool.__kwdefaults__, "wait", 0)
     await bot.configure(services.push)
     services.push_status = 500
-    await stage.command("owner", "prompt every hour (route push phone): report")
+    stage.say("member", "support", "old news", at=bot.now)
+    await stage.command("owner", "prompt every hour (route push phone): report on #support")
+    model.script += [read := Call("read_channel", {"channel": "support"}), "A report.", read]
     await bot.advance(hours=1)
-    assert (len(stage.posts("eng")), await bot.outcomes()) == (1, ["failed"])
-    assert "route to push failed" in (await stage.post("@owner")).text
+    await bot.advance(hours=1)
+    assert (len(stage.posts("eng")), await bot.outcomes()) == (2, ["failed"] * 2)
+    assert ("old news" in model.told("tool"), model.told("assistant")) == (False, "A report.")
+    (notice,) = stage.posts("@owner")
+    assert "route to push failed" in notice.text
 
 
 @slack

@@ -236,6 +236,16 @@ async def test_a_failure_is_said_where_they_asked_after_the_card_of_what_was_don
 
 
 @slack
+async def test_a_card_may_be_the_whole_answer_and_the_command_clears_too(stage, bot, model, ask):
+    await ask("owner", "sort out my stretching", job(), "", in_dm=True)
+    (card,) = stage.posts("@owner")
+    assert "Scheduled" in card.text
+    assert "forgotten" in (await stage.command("owner", "clear")).text
+    await ask("owner", "what did I say?", in_dm=True)
+    assert model.told("user") == "what did I say?"
+
+
+@slack
 async def test_a_question_survives_a_restart(stage, bot, model):
     bot.changed.clear()
     await stage.dm("owner", "what can you do?", answered=False)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.bot import id_in, on
 from tests.stages.model import Call
+from whenbot.schedules.spreadsheet import export_csv, import_csv
 
 slack = on("slack")
 QUIZ = "read our conversation and set three questions on the mistakes, no repeats"
@@ -139,5 +140,49 @@ async def test_replies_can_be_answered_or_ignored(stage, bot, model):
     await bot.settle(hours=1)
     assert "Replies are not read" in stage.posts("@member")[-1].text
     before = len(stage.seen), len(model.requests)
-    await bot.hear(stage.dm("member", "went", answered=False))
+    await bot.hear(stage.reply("member", stage.posts("@member")[-1], "went"))
     assert (len(stage.seen), len(model.requests)) == before
+    assert "not read" in (await stage.dm("member", "went")).text
+
+
+async def test_what_a_person_meant_for_the_bot_is_never_passed_on(stage, bot):
+    await stage.command("owner", f"prompt every day at 3pm for each {stage.tag('team')}: cheer them up")
+    await bot.settle(hours=1)
+    assert "Scheduled" in (await stage.dm("member", 'send me tomorrow at 9am "take the pills"')).text
+    for text in (
+        "send me the pills sometime",
+        "cancel my pills",
+        "timezone Pillsland",
+        "move my pills reminder to 10am",
+    ):
+        assert "passed" not in (await stage.dm("member", text)).text
+    assert "passed that on" in (await stage.dm("member", "I get up at 7")).text
+    await stage.click("member", await stage.post("@member"), "Stop")
+    assert "can't find a time" in (await stage.dm("member", "pills")).text
+    await bot.advance()
+    assert "pills" not in str(stage.posts("@owner")).lower()
+
+
+@slack
+async def test_the_summary_comes_though_nothing_was_approved_or_it_was_paused_and_can_be_asked_about(stage, bot, model):
+    id = id_in(await stage.command("owner", f"prompt every day at 3pm (for each {stage.tag('team')}; hold): cheer"))
+    await bot.settle(minutes=40)
+    await bot.settle(hours=1)
+    assert "Nobody approved" in (await stage.post("@owner", "ran for 2 people")).text
+    await bot.settle(hours=23)
+    await stage.command("owner", f"pause {id}")
+    await bot.settle()
+    summary = await stage.post("@owner", "Cancelled for member, other")
+    await bot.hear(stage.reply("owner", summary, "why was that?"))
+    assert "Cancelled for" in model.told("assistant")
+
+
+async def test_it_goes_on_as_it_was_after_export_and_import(stage, bot):
+    id = id_in(await stage.command("owner", f"prompt every hour for each {stage.tag('team')}: cheer them up"))
+    await bot.settle(hours=1)
+    await stage.click("member", await stage.post("@member"), "Stop")
+    exported = await export_csv(bot.operations, bot.now)
+    await stage.command("owner", f"cancel {id}")
+    await import_csv(bot.operations, exported, "UTC", bot.now)
+    await bot.settle(hours=1)
+    assert (len(stage.posts("@member")), len(stage.posts("@other"))) == (1, 2)

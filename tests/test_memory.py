@@ -51,7 +51,11 @@ async def test_a_schedule_that_is_moved_leaves_its_private_past_behind(stage, bo
     id = id_in(await stage.command("owner", "prompt every hour in #secret: keep the plans"))
     model.script += [save("the merger plan"), "The merger is on.", SEARCH]
     await bot.advance(hours=1)
+    model.script.appendleft(Call("stay_quiet", {"reason": "More talk of the merger."}))
+    await bot.advance(hours=1)
     await stage.command("owner", f"edit {id} #eng")
+    assert "merger" not in (await stage.command("admin", f"history {id}")).text
+    assert "merger" in (await stage.command("member", f"history {id}")).text
     assert "no result that I can show" in (await stage.command("admin", f"result {id}")).text
     await bot.advance(hours=1)
     assert "merger" not in str(model.requests[-1])
@@ -90,6 +94,15 @@ async def test_a_run_carries_its_last_results_and_only_the_owner_s_replies(stage
     assert (model.told("assistant"), model.told("user").split("\n")[-1]) == ("Joke one.", "tell a joke")
     assert "fewer puns" in model.told("user")
     assert "insult" not in str(model.requests[-1])
+
+
+async def test_a_reply_in_private_is_not_carried_into_a_run_that_posts_elsewhere(stage, bot, model):
+    await stage.command("owner", "prompt every hour to me and #eng: tell a joke")
+    await bot.advance(hours=1)
+    await bot.hear(stage.reply("owner", await stage.post("@owner"), "between us, is the merger on?"))
+    assert "merger" in model.told("user")
+    await bot.advance(hours=1)
+    assert "merger" not in str(model.requests[-1])
 
 
 @slack

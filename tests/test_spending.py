@@ -45,6 +45,9 @@ async def test_the_day_s_cap_is_on_by_default_across_schedules_and_told_once(sta
     for _ in range(3):
         await bot.advance(minutes=10)
     assert (len(model.requests), len(stage.posts("@owner", "Today's model budget of $10"))) == (10, 1)
+    await stage.command("owner", "prompt in 1 minute: this one is not coming back")
+    await bot.advance(minutes=1)
+    assert "tries it again" in (await stage.post("@owner", "not coming back")).text
     await bot.advance(hours=10)
     assert len(model.requests) == 16
 

@@ -15,7 +15,7 @@ _TITLE_LIMIT = 256
 DESCRIPTION_LIMIT = 4096
 _EMBEDS_LIMIT = 6000  # all the text in all of a message's embeds
 _CARD_ATTACHED = "The whole of this is in the attached file."
-_TYPED_ATTACHED = "What you typed is in the attached file."
+_TYPED_ATTACHED = "The text is in the attached file."
 _NOTES = len(_CARD_ATTACHED) + len(_TYPED_ATTACHED) + 2
 
 

@@ -17,8 +17,8 @@ _NO_INTENT = (
 
 
 async def members(client: discord.Client, workspace: str, group: str) -> list[str]:
-    guild = directory.find_guild(client, workspace)
-    role = guild.get_role(directory.snowflake(group) or 0) if guild else None
+    guilds = filter(None, [directory.find_guild(client, workspace)]) if workspace else client.guilds
+    role = next(filter(None, (guild.get_role(directory.snowflake(group) or 0) for guild in guilds)), None)
     if role is None:
         raise PlatformError(Fault.TARGET, _NO_ROLE)
     people: list[str] = []

@@ -19,7 +19,7 @@ from whenbot.tools.catalogue import ASK_AGENT
 from whenbot.tools.journal import Entry, Journal, State
 from whenbot.tools.reach import Reach, called
 from whenbot.tools.steps import NeedsApproval, Steps
-from whenbot.tools.tool import Tool
+from whenbot.tools.tool import Effect, Tool
 from whenbot.tools.toolbox import Opened, Toolbox
 
 RESULT_LIMIT = 40_000
@@ -87,7 +87,10 @@ class Agents:
             if not thinker.dialogue.history:
                 thinker.begin(errand.earlier, "\n\n".join([errand.text, *map(_as_context, context)]))
             reply = await thinker.reply()
-            if not reply and journal.quiet is None and not journal.messages:
+            # A conversation's own tools show a card, which may be all that there is to say.
+            shown = {tool.name for tool in errand.own_tools if tool.effect is Effect.ACTS}
+            said = any(one.step.tool in shown and one.state is State.DONE for one in journal.entries.values())
+            if not (reply or said or journal.quiet or journal.messages):
                 raise TurnFailed("The model's reply was empty.")
             text = reply and _with_notes(reply, _notes(reach, turn.progress, opened, context))
             if reach.options.hold and not turn.preview and (text or journal.messages):
@@ -141,7 +144,7 @@ def _notes(reach: Reach, progress: Progress, opened: Opened, context: Sequence[E
     """What a reader could not tell from the reply itself."""
     journal, thought = progress.journal, progress.thought
     notes = [f"The reading of {called(one)} was cut short." for one in reach.sources if one.id in journal.cut_short]
-    if reach.schedule_id:
+    if reach.unattended:
         unread = [one for one in reach.sources if one.id not in journal.was_read and not one.is_person]
         notes += [f"{called(one)} was not read for this." for one in unread]
     notes += [f"The context from {one.step.tool} could not be had." for one in context if one.state is State.FAILED]

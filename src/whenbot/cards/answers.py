@@ -26,6 +26,7 @@ _COMMANDS = (
     ),
     ("preview ID", "a trial run that only you see; `result ID` shows a prompt's latest result"),
     ("agents", "for owners; also `memory`, `prompts` and `conversation on`"),
+    ("clear", "has the agent forget your conversation"),
     ("timezone Berlin", "the zone in which I read your times"),
 )
 

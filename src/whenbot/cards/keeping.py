@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 
 from whenbot.cards import wording
 from whenbot.cards.answers import prose
-from whenbot.config.definitions import BUILT_IN_TOOLS, MEMORY_TOOLS
 from whenbot.config.settings import Settings
 from whenbot.platforms.cards import Card, Code, Line, Moment, Strong
 from whenbot.store.records import Note, Run, Schedule
@@ -19,8 +18,7 @@ def agents_card(settings: Settings, today: float) -> Card:
     lines: list[Line] = []
     for name in defined.agent_names[:_LINES]:
         agent = defined.agent(name)
-        tools = (*BUILT_IN_TOOLS, *defined.mcp) if agent.tools is None else agent.tools
-        names = ", ".join(tool for tool in tools if agent.memory or tool not in MEMORY_TOOLS) or "no tools"
+        names = ", ".join(defined.tools_of(agent)) or "no tools"
         about = " · ".join(filter(None, [agent.description, agent.model or settings.model or "no model", names]))
         lines.append((Code(name), f" {wording.shorten(about, 190)}"))
     if others := defined.agent_names[_LINES:]:

@@ -31,7 +31,12 @@ def failed(schedule: Schedule, reason: str, run: Run) -> Post:
 
 
 def capped(schedule: Schedule, reason: str) -> Post:
-    return Post(f"I stopped a run of {_called(schedule)}. {reason} I won't write about each run that this stops.")
+    later = (
+        "I won't write about each repeat that this stops."
+        if schedule.next_slot
+        else f"`run {schedule.id}` tries it again."
+    )
+    return Post(f"I stopped a run of {_called(schedule)}. {reason} {later}")
 
 
 def not_approved(schedule: Schedule) -> Post:

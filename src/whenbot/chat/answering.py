@@ -32,7 +32,7 @@ class Answering:
     async def take(self, visit: Visit, approval_id: str, position: int) -> Reply:
         approval = await self.database.read(approvals.get, approval_id)
         if approval is None:
-            raise BadInput(_EXPIRED)
+            raise BadInput("That question has expired, or its schedule was changed, so it was not done.")
         rights.check_decider(visit.actor, approval)
         if approval.run_id:
             decision = list(Decision)[position]

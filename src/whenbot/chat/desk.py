@@ -13,7 +13,7 @@ from whenbot.chat.commands import Commands
 from whenbot.chat.keeping import KeepingCommands
 from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
-from whenbot.chat.talking import Talking
+from whenbot.chat.talking import Talking, is_clear
 from whenbot.chat.visit import Visit
 from whenbot.config.errors import BadInput, StoreUnavailable, WhenbotError
 from whenbot.config.settings import Settings
@@ -81,6 +81,8 @@ class Desk:
             pending = Pending(event.text.strip(), visit.now, event.channel, event.thread, in_public)
             if event.answer_at:
                 return await self._talking.answer(visit, event, event.answer_at, pending)
+            if is_clear(pending.text):
+                return await self._talking.clear(visit, None)
             return await self._commands.answer(visit, pending)
         match read_action(event.action):
             case OnSchedule(act, schedule_id, on_post):

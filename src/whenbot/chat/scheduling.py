@@ -21,6 +21,7 @@ from whenbot.store.records import Approval, Kind, Schedule
 from whenbot.timing import (
     Change,
     Choice,
+    Head,
     NotUnderstood,
     Question,
     Request,
@@ -140,17 +141,22 @@ class Scheduling:
         try:
             request = read_request(text, viewpoint)
         except BadInput as refusal:
-            if clauses or _opens_a_prompt(text) or (opens_with_verb(text) and not isinstance(refusal, NotUnderstood)):
+            if (
+                clauses
+                or head_of(text).kind == "prompt"
+                or (opens_with_verb(text) and not isinstance(refusal, NotUnderstood))
+            ):
                 raise
             raise Unread(str(refusal)) from None
+        sure = head_of(text).has_verb if isinstance(request, Question) else request.kind
+        if visit.replying and not sure:
+            raise Unread("I can't tell what to schedule. Try “remind me tomorrow at 9am to call home”.")
         if isinstance(request, Question):
             return request
         if (kind := request.kind or pending.kind) is None:
-            if visit.replying:
-                raise Unread("That is not a request that I can read.")
             return _which_kind(actor, request.text)
         # A reminder that names nobody is for the person asking, and may well be private.
-        target = request.target or ("me" if read_head(text).kind == "message" else None)
+        target = request.target or ("me" if head_of(text).kind == "message" else None)
         targets = (target, *request.also) if target else ()
         proposal = Proposal(
             Kind.named(kind),
@@ -206,11 +212,11 @@ def _which_kind(actor: Actor, text: str) -> tuple[str, tuple[Option, ...]]:
     return question, (as_message, _NEVER_MIND)
 
 
-def _opens_a_prompt(text: str) -> bool:
+def head_of(text: str) -> Head:
     try:
-        return read_head(text).kind == "prompt"
-    except BadInput:
-        return False
+        return read_head(text)
+    except BadInput:  # it got as far as a second place, or too long a time
+        return Head(None, 0, closed=False, has_verb=True)
 
 
 def _is_zone(text: str) -> bool:

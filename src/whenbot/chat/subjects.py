@@ -11,7 +11,7 @@ from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
 from whenbot.store import deliveries, remarks, runs, schedules
 from whenbot.store.options import Replies
-from whenbot.store.records import Schedule, Trigger
+from whenbot.store.records import Schedule, Status, Trigger
 from whenbot.store.remarks import Talk
 
 # For this long after a result, whatever else a person writes in that DM is about it.
@@ -26,6 +26,7 @@ class Subject:
     run_id: str = ""
     seen: str = ""
     policy: Replies = Replies.ANSWERED
+    anothers: bool = False  # someone else's schedule wrote to them
     carried: bool = False  # into the schedule's later runs, if an owner wrote it
 
 
@@ -44,17 +45,14 @@ def subject_of(connection: Connection, actor: Actor, event: Typed, conversation:
             return Subject(replying)
         run, seen = results[0], earlier.seen
     schedule = schedules.get(connection, run.schedule)
-    if not (
-        rights.is_author(actor, schedule) or run.viewer or (actor.is_owner and not (post.is_person and schedule.author))
-    ):
+    # An owner is answered anywhere but in the DM that another owner's schedule writes to.
+    as_owner = actor.is_owner and not (post.is_person and schedule.author)
+    if not (rights.is_author(actor, schedule) or run.viewer or as_owner):
+        if not replying and (schedule.status is Status.CANCELLED or actor.id in schedule.declined):
+            return Subject()
         policy = rights.replies_to(schedule, Address(post.channel, post.is_person))
-        return Subject(True, schedule, run.id, seen, policy)
-    stale = (post.finished_at or now) < now - _ABOUT_THEIR_OWN or remarks.cleared_after(
-        connection, conversation, post.id
-    )
-    if stale and not replying:
+        return Subject(replying, schedule, run.id, seen, policy, anothers=True)
+    old = (post.finished_at or now) < now - _ABOUT_THEIR_OWN
+    if not replying and (old or remarks.cleared_after(connection, conversation, post.id)):
         return Subject()
-    # What was only said soon after, in a DM, must not reach a run that posts elsewhere too.
-    return Subject(
-        replying, schedule, run.id, seen, carried=replying or len(schedule.places) == len(schedule.sources) + 1
-    )
+    return Subject(replying, schedule, run.id, seen, carried=rights.may_carry(schedule, post.channel))

@@ -11,9 +11,11 @@ from whenbot.cards import notices, wording
 from whenbot.cards.answers import remark_card
 from whenbot.chat.commands import Commands, is_command
 from whenbot.chat.pending import Pending
+from whenbot.chat.scheduling import head_of
 from whenbot.chat.subjects import Subject, subject_of
 from whenbot.chat.visit import Unread, Visit
-from whenbot.config.errors import BadInput, NotAllowed
+from whenbot.config.errors import BadInput
+from whenbot.config.secrecy import UNSENDABLE
 from whenbot.config.settings import Settings
 from whenbot.platforms.events import Reply, Typed
 from whenbot.platforms.posts import Address
@@ -36,33 +38,45 @@ class Talking:
 
     async def answer(self, visit: Visit, event: Typed, at: Address, pending: Pending) -> Reply | None:
         actor, text = visit.actor, pending.text
-        conversation = f"{actor.platform}:{at.id}:{at.thread}:{actor.id}"
-        if text.lower() in ("/clear", "clear"):
-            await self.database.write(_clear, actor, conversation, visit.now)
-            return Reply(remark_card("All right, I have forgotten this conversation."))
+        conversation = _conversation(actor, at)
+        if is_clear(text):
+            return await self.clear(visit, conversation)
         subject, may_talk = await self.database.read(self._look_up, actor, event, conversation, visit.now)
+        visit.replying = subject.replying or subject.anothers
         if subject.policy is not Replies.ANSWERED:
-            reply = await self._plain_request(visit, pending)
+            reply = await self._plain_request(visit, pending, subject)
         elif may_talk and (event.addressed or subject.replying):
-            visit.replying = subject.replying
             reply = await self._by_grammar(visit, pending)
         else:
-            return await self._without_agent(visit, pending, subject) if event.addressed else None
+            return await self._without_agent(visit, pending) if event.addressed else None
         if reply or subject.policy is Replies.IGNORED:
             return reply
         where = actor.workspace, actor.channel, actor.thread, actor.in_public, at, event.message
-        talk = Talk(conversation, limits.UNSENDABLE.sub("", text), *where, subject.run_id, subject.seen)
+        talk = Talk(conversation, UNSENDABLE.sub("", text), *where, subject.run_id, subject.seen)
         await self.database.change(self._take, actor, talk, subject, visit.now)
         if subject.schedule and subject.policy is Replies.PASSED:
             return Reply(remark_card(f"I have passed that on to {wording.author(subject.schedule)}."))
         return None
 
-    async def _plain_request(self, visit: Visit, pending: Pending) -> Reply | None:
-        """Among answers to a quiz, "show" or "at 5pm" is an answer."""
-        if opens_with_verb(pending.text):
+    async def clear(self, visit: Visit, conversation: str | None) -> Reply:
+        """With no conversation, all of this person's."""
+        await self.database.write(_clear, visit.actor, conversation, visit.now)
+        return Reply(remark_card(f"All right, I have forgotten {'this' if conversation else 'every'} conversation."))
+
+    async def _plain_request(self, visit: Visit, pending: Pending, subject: Subject) -> Reply | None:
+        """What may have been meant for the bot is never passed to a person, nor dropped."""
+        text = pending.text
+        if subject.replying and not opens_with_verb(text):
+            return None
+        try:
             return await self.commands.answer(visit, pending)
-        with suppress(BadInput, NotAllowed):
-            return await self.commands.answer(visit, pending) if is_command(pending.text) else None
+        except Unread as refusal:
+            if subject.replying:
+                raise
+            if is_command(text) or head_of(text).has_verb or "remind" in text.lower():
+                raise BadInput(f"{refusal} If it was an answer to my post, reply to the post itself.") from None
+        if subject.policy is Replies.IGNORED:
+            raise BadInput("Replies to that post are not read. `help` shows what I can do for you.")
         return None
 
     async def _by_grammar(self, visit: Visit, pending: Pending) -> Reply | None:
@@ -71,11 +85,12 @@ class Talking:
                 return await self.commands.answer(visit, pending)
         return None
 
-    async def _without_agent(self, visit: Visit, pending: Pending, subject: Subject) -> Reply:
+    async def _without_agent(self, visit: Visit, pending: Pending) -> Reply:
+        replying, visit.replying = visit.replying, False
         try:
             return await self.commands.answer(visit, pending)
         except Unread:
-            if subject.replying and not opens_with_verb(pending.text):
+            if replying and not opens_with_verb(pending.text):
                 rights.check_owner(visit.actor, "ask the agent about that")
             raise
 
@@ -110,10 +125,19 @@ class Talking:
         remarks.add(connection, _remark(id, actor, talk.conversation, talk.text, talk.about * subject.carried, now))
 
 
-def _clear(connection: Connection, actor: Actor, conversation: str, now: datetime) -> None:
+def is_clear(text: str) -> bool:
+    return text.lower() in ("/clear", "clear")
+
+
+def _conversation(actor: Actor, at: Address) -> str:
+    return f"{actor.platform}:{at.id}:{at.thread}:{actor.id}"
+
+
+def _clear(connection: Connection, actor: Actor, conversation: str | None, now: datetime) -> None:
     # The marker says that what came before it, a result included, is no longer the subject.
-    remarks.add(connection, _remark(new_id(), actor, conversation, "", "", now))
-    remarks.clear(connection, conversation)
+    marked = conversation or _conversation(actor, Address(actor.id, is_person=True))
+    remarks.add(connection, _remark(new_id(), actor, marked, "", "", now))
+    remarks.clear(connection, actor.platform, actor.id, conversation)
 
 
 def _remark(id: str, actor: Actor, conversation: str, text: str, about: str, now: datetime) -> Remark:

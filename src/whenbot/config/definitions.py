@@ -144,6 +144,11 @@ class Definitions(_Table):
             raise BadInput(f"There is no agent called “{name[:40]}”. whenbot.toml has {', '.join(self.agent_names)}.")
         return self.agents.get(name) or AgentDefinition()
 
+    def tools_of(self, agent: AgentDefinition) -> list[str]:
+        """The names of its tools and servers."""
+        named = (*BUILT_IN_TOOLS, *self.mcp) if agent.tools is None else agent.tools
+        return [tool for tool in named if agent.memory or tool not in MEMORY_TOOLS]
+
     def server_of(self, tool: str) -> str | None:
         """The MCP server that a tool's name, or a server's own, refers to."""
         server = tool.partition("_")[0]

@@ -13,7 +13,7 @@ from whenbot.config.settings import Settings
 
 _SHORTEST = 8  # anything shorter would blank out ordinary words
 _SECRET_NAME = re.compile("key|token|secret|pass|auth|cookie|credential", re.IGNORECASE)
-_UNSENDABLE = re.compile("[\x00\ud800-\udfff]")
+UNSENDABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Secrets:
@@ -22,7 +22,7 @@ class Secrets:
 
     def hidden(self, text: str) -> str:
         """Also without the characters that no database or platform takes."""
-        text = _UNSENDABLE.sub("", text)
+        text = UNSENDABLE.sub("", text)
         for value in self._values:
             text = text.replace(value, "[secret]")
         return text

@@ -119,8 +119,9 @@ def _stop_at_cap(connection: Connection, settings: Settings, run: Run, cap: CapR
     schedule = schedules.get(connection, run.schedule)
     person = run.viewer or whom_to_tell(settings, schedule)
     is_news = events.is_new(connection, run.platform, f"cap:{cap.key}:{cap.until.date()}:{person}", cap.until)
-    # Someone who has just asked for a run is owed an answer.
-    if person and (is_news or (run.trigger is not Trigger.SLOT and not run.parent_id)):
+    # Someone who has just asked for it, or approved its action, is owed an answer; and a last run will not come again.
+    particular = run.trigger is not Trigger.SLOT or run.progress_json or not schedule.next_slot
+    if person and (is_news or (particular and not run.parent_id)):
         deliveries.tell(connection, run.platform, schedule.workspace, person, notices.capped(schedule, str(cap)), now)
 
 

@@ -40,7 +40,7 @@ class Attempt(NamedTuple):
 
 
 def record(connection: Connection, settings: Settings, holder: str, attempts: Sequence[Attempt], now: datetime) -> None:
-    sent = []
+    sent, recovering = [], set()
     for delivery, began, result, took in attempts:
         may_have_posted = isinstance(result, Receipt) or getattr(result, "fault", None) is Fault.UNKNOWN
         if took > LEASE and may_have_posted and not delivery.unsure_since:
@@ -50,7 +50,7 @@ def record(connection: Connection, settings: Settings, holder: str, attempts: Se
         if isinstance(result, Receipt) and not result.more:
             sent.append((delivery.id, result))
             if delivery.recovers and delivery.run_id:
-                setbacks.recover(connection, settings, delivery.run_id, now)
+                recovering.add(delivery.run_id)
         elif isinstance(result, PlatformError) and result.fault in (Fault.TARGET, Fault.PAYLOAD):
             _fail(connection, settings, holder, delivery, result, now)
         elif result is Unsent.NOT_THERE and delivery.run_id and (delivery.absences or 0) >= _ABSENCES:
@@ -62,6 +62,9 @@ def record(connection: Connection, settings: Settings, holder: str, attempts: Se
     if sent:
         sending.mark_sent(connection, sent, now)
         runs.succeed_if_delivered(connection, [id for id, _ in sent], now)
+    for run in runs.get_many(connection, recovering) if recovering else ():
+        if run.outcome is Outcome.SUCCEEDED:
+            setbacks.recover(connection, settings, run.id, now)
 
 
 def _progress(delivery: Taken, result: Receipt | Unsent) -> dict[str, object]:
@@ -99,6 +102,13 @@ def _fail(
     if delivery.run_id is None:
         log.warning("A notice to %s could not be delivered: %s", delivery.channel, error)
         return
-    theirs = schedules.get_many(connection, [runs.get(connection, delivery.run_id).schedule])
-    halts = error.fault is Fault.TARGET and any(to.address == delivery.address for one in theirs for to in one.targets)
-    setbacks.fail(connection, settings, delivery.run_id, Outcome.FAILED, str(error), halts, now)
+    reason, halts = str(error), False
+    for schedule in schedules.get_many(connection, [runs.get(connection, delivery.run_id).schedule]):
+        halts = error.fault is Fault.TARGET and any(to.address == delivery.address for to in schedule.targets)
+        gone = [to for to in schedule.recipients if to.address == delivery.address and error.fault is Fault.TARGET]
+        if gone:
+            # One who has left must not stop it for the rest.
+            others = tuple(to for to in schedule.recipients if to not in gone)
+            schedules.save(connection, schedule.but(recipients=others, version=schedule.version + 1))
+            reason += f" I have taken {gone[0].name or gone[0].id} off those whom it may message."
+    setbacks.fail(connection, settings, delivery.run_id, Outcome.FAILED, reason, halts, now)

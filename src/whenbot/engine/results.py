@@ -30,10 +30,8 @@ class Result:
 
 def store(connection: Connection, settings: Settings, run: Run, result: Result, now: datetime) -> None:
     product = result.product
-    # Of its progress, only the fact is still needed: an edit must not start it over.
-    acted = "{}" if run.progress_json else None
     read = f" {' '.join(product.journal.was_read)} "
-    done = {"result": product.text or None, "sources_read": read, "circle": result.circle, "progress_json": acted}
+    done = {"result": product.text or None, "sources_read": read, "circle": result.circle, "progress_json": None}
     runs.set_columns(connection, [run.id], status=RunStatus.DELIVERING, reason=None, **done)
     if result.schedule is None:
         _answer(connection, run, product.text, now)
@@ -41,7 +39,7 @@ def store(connection: Connection, settings: Settings, run: Run, result: Result, 
         stored = schedules.get(connection, run.schedule)
         post = posts.preview_post(stored, _rehearsed(product), result.schedule.targets[0].name if run.person else None)
         to = Address(run.viewer, is_person=True)
-        deliveries.add(connection, [NewDelivery(run.id, run.platform, stored.workspace, to, post, now)], now)
+        _post(connection, [NewDelivery(run.id, run.platform, stored.workspace, to, post, now)], now)
     elif product.withheld:
         _withhold(connection, settings, run, result.schedule, product, now)
     else:
@@ -66,7 +64,7 @@ def _deliver(
         out = [(to, posts.agent_post(stored if run.person else of, to, text)) for to, text in texts]
     recovers = bool(of.causes_told) and not run.parent_id and not product.troubles
     new = [NewDelivery(run.id, to.platform, of.workspace, to.address, post, due_at, None, recovers) for to, post in out]
-    deliveries.add(connection, new, now)
+    _post(connection, new, now)
     if product.troubles:
         setbacks.fail(connection, settings, run.id, Outcome.FAILED, " ".join(product.troubles), False, now)
     elif not out:
@@ -87,11 +85,18 @@ def _withhold(
 
 
 def _answer(connection: Connection, run: Run, text: str, now: datetime) -> None:
+    if not text:
+        runs.finish(connection, [run.id], Outcome.SUCCEEDED, "", now)
+        return
     talk = Talk.of(run)
     post = Post(text, markdown=True, reply_to=talk.message if talk.in_public else "")
-    deliveries.add(connection, [NewDelivery(run.id, run.platform, talk.workspace, talk.answer_at, post, now)], now)
+    _post(connection, [NewDelivery(run.id, run.platform, talk.workspace, talk.answer_at, post, now)], now)
     whose: dict[str, Any] = {"conversation": talk.conversation, "platform": run.platform, "person": run.person}
     remarks.add(connection, Remark(id=new_id(), **whose, by_bot=True, by_owner=False, about="", text=text, at=now))
+
+
+def _post(connection: Connection, new: list[NewDelivery], now: datetime) -> None:
+    deliveries.add(connection, [one._replace(answerable=True) for one in new], now)
 
 
 def _rehearsed(product: Product) -> str:

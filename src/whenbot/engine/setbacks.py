@@ -82,6 +82,7 @@ def notify(connection: Connection, settings: Settings, about: Schedule, notice: 
 
 def _apologise(connection: Connection, run: Run, reason: str, now: datetime) -> None:
     """Where they asked; or by DM, if it is the answer that could not be posted there."""
+    log.warning("A conversation's run %s failed: %s", run.id, reason)
     talk = Talk.of(run)
     if run.result:
         notice = notices.answer_undelivered(run.result, reason)

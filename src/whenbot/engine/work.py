@@ -22,6 +22,7 @@ from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import budgets, late, limits, shaping
 from whenbot.schedules.decisions import Decision
+from whenbot.schedules.vetting import workspace_to_search
 from whenbot.store import approvals, schedules, turns
 from whenbot.store.database import Database
 from whenbot.store.records import Outcome, Run, Schedule, Trigger
@@ -103,8 +104,13 @@ class Work:
             await self.database.write(schedules.set_facts, [stored], schedule)
         if problem:
             return Setback(Outcome.FAILED, problem, halts=True)
+        if run.progress_json and (children := await self.database.read(turns.children, run.id)):
+            return _sum_up(run, schedule, children)
         if schedule.each:
-            return await (self._sum_up(run, schedule) if run.progress_json else self._for_each(run, schedule))
+            return await self._for_each(run, schedule)
+        if schedule.options.posts and all(to.id in schedule.declined for to in schedule.targets):
+            reason = f"{schedule.targets[0].name} pressed Stop. Give it another place, or cancel it."
+            return Setback(Outcome.FAILED, reason, halts=True)
         turn.meter.monthly_cap = budgets.monthly_cap(self.settings, schedule)
         errand = await self.database.read(prompts.errand_for, self.settings, schedule, run, now)
         product = await self.agents.take_turn(self.adapter, turn, errand)
@@ -114,7 +120,7 @@ class Work:
     async def _for_each(self, run: Run, schedule: Schedule) -> End:
         people: list[str] = []
         for one in schedule.each:
-            people += await self.adapter.members(schedule.workspace, one.id) if one.is_group else [one.id]
+            people += await self.adapter.members(workspace_to_search(schedule), one.id) if one.is_group else [one.id]
         people = [person for person in dict.fromkeys(people) if person not in schedule.declined]
         if not people:
             return Setback(Outcome.FAILED, "There is nobody to run it for: its groups are empty, or all pressed Stop.")
@@ -123,11 +129,11 @@ class Work:
             return Setback(Outcome.FAILED, reason, halts=True)
         return ForEach(people[: _PREVIEWED if run.viewer else None])
 
-    async def _sum_up(self, run: Run, schedule: Schedule) -> End:
-        children = await self.database.read(turns.children, run.id)
-        if all(one.outcome in _WENT_WRONG for one in children):
-            return Setback(Outcome.FAILED, f"It failed for everyone. {children[0].reason}")
-        if not run.viewer and all(one.outcome is Outcome.SKIPPED for one in children):
-            return Setback(Outcome.SKIPPED, children[0].reason or "")
-        circle = schedule.targets[0].id
-        return Result(Product(posts.summary(schedule, children), Journal()), circle, schedule)
+
+def _sum_up(run: Run, schedule: Schedule, children: list[Run]) -> End:
+    if all(one.outcome in _WENT_WRONG for one in children):
+        return Setback(Outcome.FAILED, f"It failed for everyone. {children[0].reason}")
+    # At a cap, which has been reported once, each slot would otherwise report it again.
+    if run.slot and schedule.next_slot and all(one.outcome is Outcome.SKIPPED and not one.result for one in children):
+        return Setback(Outcome.SKIPPED, children[0].reason or "")
+    return Result(Product(posts.summary(schedule, children), Journal()), schedule.targets[0].id, schedule)

@@ -1,9 +1,9 @@
 """How long a text may be, and how many schedules a person may have."""
 
-import re
 from datetime import timedelta
 
 from whenbot.config.errors import BadInput
+from whenbot.config.secrecy import UNSENDABLE
 from whenbot.platforms.directory import Role
 from whenbot.store.records import Kind
 
@@ -18,8 +18,6 @@ EACH = 200  # people, once groups are counted out
 REMARKS_AN_HOUR = 20  # that someone who is not an owner has answered or passed on
 QUOTA = {Role.GUEST: 200, Role.MEMBER: 1_000, Role.ADMIN: 10_000, Role.OWNER: 100_000}
 RUN_NOW_GAP = timedelta(seconds=5)
-
-UNSENDABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def check_request(text: str) -> None:

@@ -39,6 +39,7 @@ class Proposal:
     author: str = ""  # the operator alone may name one
     confirmed: bool = False
     paused: bool = False
+    declined: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class Operations:
             reason=transitions.ON_TRIAL if clauses.test_first else "",
             next_slot=None if paused else _first_slot(proposal.rule, proposal.read_at, now),
             author=proposal.author if actor.is_operator else actor.id,
+            declined=proposal.declined,
             origin=actor.channel,
             typed_in_public=actor.in_public,
             created_at=now,

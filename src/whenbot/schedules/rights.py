@@ -86,15 +86,18 @@ def can_read(actor: Actor, schedule: Schedule, channels: Collection[str]) -> boo
     return all(one.id == actor.id if one.is_person else one.id in channels for one in places)
 
 
+def in_circle(actor: Actor, circle: str | None, channels: Collection[str]) -> bool:
+    return all(id == actor.id or id in channels for id in (circle or "").split())
+
+
 def can_read_result(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
     if is_author(actor, schedule) and actor.is_owner:
         return True
-    in_circle = all(id == actor.id or id in channels for id in (run.circle or "").split())
-    return in_circle and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
+    return in_circle(actor, run.circle, channels) and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
 
 
 def can_read_note(actor: Actor, note: Note, channels: Collection[str]) -> bool:
-    return note.author == actor.id or all(id == actor.id or id in channels for id in note.circle.split())
+    return note.author == actor.id or in_circle(actor, note.circle, channels)
 
 
 def in_workspace(actor: Actor, schedule: Schedule) -> bool:
@@ -206,6 +209,13 @@ def with_exposure_agreed(schedule: Schedule) -> Schedule:
 def is_confined(schedule: Schedule) -> bool:
     """Whether its results stay within chat and memory."""
     return all(step.tool == "save_to_memory" for step in schedule.options.routes)
+
+
+def may_carry(schedule: Schedule, place: str) -> bool:
+    """Whether what an owner says under its post in that place may reach its later runs."""
+    audience = schedule.targets + schedule.recipients + schedule.each
+    alone = all(one.id == place for one in audience) and is_confined(schedule)
+    return alone or any(one.id == place and not one.private for one in audience)
 
 
 def _exposed(schedule: Schedule) -> list[Place]:

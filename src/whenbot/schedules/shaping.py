@@ -44,7 +44,8 @@ def completed(actor: Actor, schedule: Schedule) -> Schedule:
     if schedule.kind is Kind.MESSAGE:
         return schedule
     if any(one.platform != schedule.platform for one in schedule.recipients + schedule.each):
-        raise BadInput(f"The people that it messages or runs for must be on {schedule.platform.title()}, like it.")
+        how = " Give it a target there, with --to." if actor.is_operator else ""
+        raise BadInput(f"The people that it messages or runs for must be on its own platform.{how}")
     if schedule.each:
         _check_for_each(schedule)
     target, words = schedule.targets[0], _owners_words(schedule)

@@ -19,7 +19,7 @@ from whenbot.schedules.shaping import write_settings
 from whenbot.store.records import Kind, Schedule, Status
 from whenbot.timing import Question, Rule, UnreadableTime, Viewpoint, find_zone, read_phrase
 
-COLUMNS = ("when", "to", "text", "kind", "name", "zone", "author", "status", "late", "settings")
+COLUMNS = ("when", "to", "text", "kind", "name", "zone", "author", "status", "late", "settings", "stopped")
 _ALIASES = {"timezone": "zone", "time zone": "zone", "tz": "zone"}
 _REQUIRED = {"when", "to", "text"}
 _SHOWN_PROBLEMS = 20
@@ -73,9 +73,10 @@ async def export_csv(operations: Operations, now: datetime) -> str:
             rule.zone_name,
             author,
         )
+        stopped = " ".join(f"{one.platform}:@{id}" for id in one.declined)
         writer.writerow(
             f"'{cell}" if _FORMULA.match(cell) else cell
-            for cell in (*cells, one.status, late.write_policy(one.late_limit), write_settings(one))
+            for cell in (*cells, one.status, late.write_policy(one.late_limit), write_settings(one), stopped)
         )
     return out.getvalue()
 
@@ -138,7 +139,8 @@ def _proposal(row: dict[str | None, str], rule: Rule, now: datetime) -> Proposal
         raise BadInput(f"The author must be a person on {target.platform.title()}, like the target.")
     clauses = read_clauses(row["settings"])
     clauses = replace(clauses, name=row["name"] or clauses.name, late=row["late"] or clauses.late)
-    return Proposal(kind, rule, row["text"], targets, now, clauses, author, paused=_is_paused(row["status"]))
+    paused, stopped = _is_paused(row["status"]), tuple(place_by_id(one).id for one in row["stopped"].split())
+    return Proposal(kind, rule, row["text"], targets, now, clauses, author, paused=paused, declined=stopped)
 
 
 def _rule(phrase: str, zone: tzinfo, paused: bool, now: datetime) -> Rule:

@@ -9,7 +9,7 @@ from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.schedules import limits, rights
 from whenbot.schedules.actors import Actor, whom_to_tell
-from whenbot.store import deliveries, runs, schedules, turns
+from whenbot.store import approvals, deliveries, runs, schedules, turns
 from whenbot.store.records import LIVE, Kind, Outcome, Run, RunStatus, Schedule, Status, Trigger
 from whenbot.store.schedules import Scope
 
@@ -45,11 +45,7 @@ def edit(connection: Connection, actor: Actor, edited: Schedule, new_rule: bool,
     if edited.name and edited.name != current.name:
         _check_names(connection, [edited])
     if work_of(edited) != work_of(current):
-        unsent = [run for run in live if deliveries.withdraw(connection, run.id)]
-        # To start over would repeat what it has done, and to go on would use approvals given for something else.
-        begun = [run.id for run in unsent if run.progress_json or run.parent_id]
-        runs.finish(connection, begun, Outcome.CANCELLED, "It was edited while it was under way.", now)
-        runs.set_columns(connection, [run.id for run in unsent], status=RunStatus.QUEUED)
+        _start_over(connection, current, edited, live, now)
     if current.status is Status.FINISHED and new_rule:
         _check_quota(connection, actor)
     status, next_slot = current.status, current.next_slot
@@ -163,15 +159,35 @@ def stop_turn(connection: Connection, id: str, now: datetime) -> None:
     runs.finish(connection, working, Outcome.CANCELLED, "It was stopped.", now)
 
 
-def _drop_waiting_slots(connection: Connection, id: str, reason: str, now: datetime) -> bool:
-    def withdrawn(run: Run) -> bool:
-        return run.status is not RunStatus.RUNNING and deliveries.withdraw(connection, run.id)
+def _start_over(connection: Connection, current: Schedule, edited: Schedule, live: list[Run], now: datetime) -> None:
+    """What has not gone out is done afresh, and what an owner was asked about it is void."""
+    if any(run.acted and run.status is not RunStatus.DELIVERING for run in live):
+        raise BadInput(
+            f"A run of {current.id} has already taken an action. First let it finish, or `stop {current.id}`."
+        )
+    unsent = [run for run in live if not run.acted and not _is_parent(connection, run)]
+    unsent = [run for run in unsent if deliveries.withdraw(connection, run.id)]
+    if edited.each != current.each:
+        ended = [run.id for run in unsent if run.parent_id]
+        ended += [run.id for run in live if not edited.each and _is_parent(connection, run)]
+        runs.finish(connection, ended, Outcome.CANCELLED, "Its people were changed.", now)
+    again = [run.id for run in unsent]
+    approvals.withdraw(connection, again)
+    runs.set_columns(connection, again, status=RunStatus.QUEUED, progress_json=None)
 
+
+def _drop_waiting_slots(connection: Connection, id: str, reason: str, now: datetime) -> bool:
+    """A run that has begun for each person stays, to sum up what became of them."""
     live = runs.live(connection, id)
-    dropped = [run.id for run in live if run.slot and withdrawn(run)]
-    dropped += [run.id for run in live if run.parent_id in dropped and withdrawn(run)]
+    slots = {run.id for run in live if run.slot}
+    waiting = [run for run in live if slots & {run.id, run.parent_id} and run.status is not RunStatus.RUNNING]
+    dropped = [run.id for run in waiting if not _is_parent(connection, run) and deliveries.withdraw(connection, run.id)]
     runs.finish(connection, dropped, Outcome.CANCELLED, reason, now)
     return bool(dropped)
+
+
+def _is_parent(connection: Connection, run: Run) -> bool:
+    return bool(run.progress_json and turns.children(connection, run.id))
 
 
 def _unclaimed(connection: Connection, id: str) -> Schedule:

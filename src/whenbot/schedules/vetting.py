@@ -45,15 +45,19 @@ async def vet_again(
 ) -> Schedule:
     """The same for a saved schedule, whose author may be gone. `prepare` checks the bot's own access too."""
     workspace, found = (schedule.workspace, {}) if schedule.workspace else await _locate(adapter, schedule.targets[0])
-    # A DM that was imported on Discord belongs to no server, so its people are looked for anywhere.
-    imported_dm = not schedule.origin and workspace == personal_workspace(schedule.targets[0].id)
-    where = "" if imported_dm else workspace
+    where = workspace_to_search(schedule.but(workspace=workspace))
     author = await identify(adapter, settings, where, schedule.author) if schedule.author else OPERATOR
     if author.role is Role.OUTSIDER:
         raise NotAllowed(rights.AUTHOR_LEFT)
     if (schedule.kind is not Kind.MESSAGE or rights.crosses_platforms(schedule)) and not author.is_owner:
         raise NotAllowed(rights.NO_LONGER_OWNER)
     return await _Vetting(adapter, author, where, prepare, found).check(schedule.but(workspace=workspace), now)
+
+
+def workspace_to_search(schedule: Schedule) -> str:
+    """A DM that was imported on Discord belongs to no server, so its people and roles are looked for anywhere."""
+    imported_dm = not schedule.origin and schedule.workspace.startswith(personal_workspace(""))
+    return "" if imported_dm else schedule.workspace
 
 
 async def readable_of(adapter: Adapter, actor: Actor, named: tuple[Place, ...]) -> tuple[Place, ...]:

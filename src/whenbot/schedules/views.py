@@ -113,7 +113,13 @@ class Views:
             ids = {one.run.schedule for one in past}
             views = await self._views(actor, await self._database.read(schedules.get_many, list(ids)))
         by_id = {view.schedule.id: view for view in views}
-        return History(by_id, tuple(one for one in past if by_id[one.run.schedule].readable))
+        shown = [one for one in past if by_id[one.run.schedule].readable]
+        if not actor.is_operator:
+            # A reason may be the model's words, from before the schedule was moved out of a private place.
+            others = [one for one in shown if not rights.is_author(actor, by_id[one.run.schedule].schedule)]
+            channels = await self.readable(actor, {id for one in others for id in (one.run.circle or "").split()})
+            shown = [one for one in shown if one not in others or rights.in_circle(actor, one.run.circle, channels)]
+        return History(by_id, tuple(shown))
 
     async def undelivered_notices(self, actor: Actor, now: datetime) -> list[str]:
         week_ago = now - health.NOTICES_SHOWN_FOR

@@ -1,8 +1,9 @@
 """Queries on stored questions."""
 
+from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from whenbot.store.records import Approval
 from whenbot.store.tables import approval
@@ -18,6 +19,10 @@ def get(connection: Connection, id: str) -> Approval | None:
 
 def of_run(connection: Connection, run_id: str) -> list[Approval]:
     return Approval.all_of(connection.execute(select(approval).filter_by(run_id=run_id)))
+
+
+def withdraw(connection: Connection, run_ids: Collection[str]) -> None:
+    connection.execute(delete(approval).where(approval.c.run_id.in_(run_ids)))
 
 
 def extend(connection: Connection, id: str, deadline: datetime) -> None:

@@ -25,6 +25,7 @@ class NewDelivery(NamedTuple):
     due_at: datetime
     expires_at: datetime | None = None
     recovers: bool = False
+    answerable: bool | None = None
 
 
 def is_in(*states: State) -> ColumnElement[bool]:
@@ -49,8 +50,10 @@ def add(connection: Connection, deliveries: Sequence[NewDelivery], now: datetime
     ids = [new_id() for _ in deliveries]
     new = [
         (id, run_id, platform, workspace, to.id, to.is_person, to.thread, dump(post).decode(), due_at, expiry, recovers)
-        + ((None, State.EARLY, due_at) if due_at > now else (post.markdown or None, State.PENDING, None))
-        for id, (run_id, platform, workspace, to, post, due_at, expiry, recovers) in zip(ids, deliveries, strict=True)
+        + ((answerable, State.EARLY, due_at) if due_at > now else (answerable, State.PENDING, None))
+        for id, (run_id, platform, workspace, to, post, due_at, expiry, recovers, answerable) in zip(
+            ids, deliveries, strict=True
+        )
     ]
     connection.execute(_ADD, {"new": new})
     return ids

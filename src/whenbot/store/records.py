@@ -209,7 +209,8 @@ class Run(Record):
     result: str | None = None
     sources_read: str | None = None  # their ids, with a space on each side
     circle: str | None = None  # the private places that its result may draw on, as in a `Note`
-    progress_json: str | None = None  # from when it first acts or waits, so that it never starts over
+    progress_json: str | None = None  # from when it first acts or waits
+    acted: bool | None = None  # on the outside world, so it must never start over
     trace_json: str | None = None
     created_at: At
     started_at: MaybeAt = None

@@ -61,9 +61,10 @@ def count_by(connection: Connection, platform: str, person: str, since: datetime
     return connection.execute(query.where(remark.c.at > since)).scalar_one()
 
 
-def clear(connection: Connection, conversation: str) -> None:
+def clear(connection: Connection, platform: str, person: str, conversation: str | None) -> None:
     """The rows stay, without their text, so that clearing does not reset a rate limit."""
-    connection.execute(update(remark).filter_by(conversation=conversation).values(cleared=True, text=""))
+    query = update(remark).filter_by(platform=platform, person=person).values(cleared=True, text="")
+    connection.execute(query.filter_by(conversation=conversation) if conversation else query)
 
 
 def cleared_after(connection: Connection, conversation: str, id: str) -> bool:

@@ -6,10 +6,12 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, or_, select, update
 
 from whenbot.store.columns import new_id
-from whenbot.store.records import Kind, Outcome, Run, RunStatus, Schedule, Trigger
-from whenbot.store.tables import approval, run
+from whenbot.store.records import DeliveryStatus, Kind, Outcome, Run, RunStatus, Schedule, Trigger
+from whenbot.store.tables import approval, delivery, run
 
-_WENT_WELL = (Outcome.SUCCEEDED, Outcome.QUIET)
+# A run may fail for one place or route, and still have been posted.
+_posted = select(delivery.c.id).where(delivery.c.run_id == run.c.id, delivery.c.status == DeliveryStatus.SENT).exists()
+_went_out = (run.c.outcome == Outcome.SUCCEEDED) | _posted
 
 
 def queue(connection: Connection, platform: str, kind: Kind, trigger: Trigger, now: datetime, **columns: object) -> str:
@@ -32,7 +34,7 @@ def release(connection: Connection, platform: str, holders: Collection[str]) -> 
 
 def keep_progress(connection: Connection, platform: str, holder: str, progress: str) -> bool:
     """Says whether the run is still the holder's. Once under way like this, it is never too late to go on."""
-    query = update(run).where(*_held(platform, [holder])).values(progress_json=progress, expires_at=None)
+    query = update(run).where(*_held(platform, [holder])).values(progress_json=progress, acted=True, expires_at=None)
     return bool(connection.execute(query).rowcount)
 
 
@@ -119,14 +121,16 @@ def children(connection: Connection, parent_id: str) -> list[Run]:
 
 def last_read(connection: Connection, of: Schedule, person: str | None) -> dict[str, datetime]:
     """For each source, when the latest run that read it and went well began."""
-    query = select(func.max(run.c.started_at)).where(*_earlier(of, person), run.c.outcome.in_(_WENT_WELL))
+    query = select(func.max(run.c.started_at)).where(
+        *_earlier(of, person), _went_out | (run.c.outcome == Outcome.QUIET)
+    )
     began = {one.id: connection.scalar(query.where(run.c.sources_read.contains(f" {one.id} "))) for one in of.sources}
     return {id: at for id, at in began.items() if at}
 
 
 def last_results(connection: Connection, of: Schedule, person: str | None, limit: int) -> list[Run]:
     """Those that went out, oldest first."""
-    query = select(run).where(*_earlier(of, person), run.c.outcome == Outcome.SUCCEEDED, run.c.result.is_not(None))
+    query = select(run).where(*_earlier(of, person), _went_out, run.c.result.is_not(None))
     return Run.all_of(connection.execute(query.order_by(run.c.id.desc()).limit(limit)))[::-1]
 
 

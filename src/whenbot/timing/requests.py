@@ -58,13 +58,14 @@ class Head:
     kind: ScheduleKind | None  # as far as the verb says
     end: int  # where the next word begins
     closed: bool  # a colon, quote, dash or joining word shows that the text begins there
+    has_verb: bool
 
 
 def read_head(text: str) -> Head:
     frame = Frame(text)
     end = frame.scan_opening()
     marked = _JOINER.match(text, end) or closing_quote(text, end) or text[:end].rstrip().endswith(_DASHES)
-    return Head(_KINDS.get(frame.verb), end, bool(marked))
+    return Head(_KINDS.get(frame.verb), end, bool(marked), bool(frame.verb))
 
 
 def read_request(text: str, viewpoint: Viewpoint) -> Request | Question:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from whenbot.config.definitions import BUILT_IN_TOOLS, MEMORY_TOOLS, AgentDefinition, Definitions
+from whenbot.config.definitions import AgentDefinition, Definitions
 from whenbot.config.errors import BadInput
 from whenbot.config.model import model_of
 from whenbot.config.settings import Settings
@@ -35,9 +35,7 @@ class Selection:
         return selection
 
     def agent_has(self, tool: str) -> bool:
-        if tool in MEMORY_TOOLS and not self.agent.memory:
-            return False
-        return self.agent.tools is None or self._among(tool, self.agent.tools)
+        return self._among(tool, self.definitions.tools_of(self.agent))
 
     def offers(self, tool: str) -> bool:
         """To the model."""
@@ -70,9 +68,7 @@ class Selection:
         return tool in names or self.definitions.server_of(tool) in names
 
     def _check(self, name: str) -> None:
-        known = name in BUILT_IN_TOOLS or self.definitions.server_of(name)
-        part_of_it = name in self.servers_of(self.agent.tools or ())
-        if not known or not (self.agent_has(name) or part_of_it):
-            has = self.agent.tools if self.agent.tools is not None else (*BUILT_IN_TOOLS, *self.definitions.mcp)
-            names = ", ".join(filter(self.agent_has, has)) or "none"
+        has = self.definitions.tools_of(self.agent)
+        if not self.agent_has(name) and name not in self.servers_of(has):
+            names = ", ".join(has) or "none"
             raise BadInput(f"The agent {self.options.agent} has no tool called “{name[:64]}”. It has: {names}.")

@@ -24,7 +24,8 @@ class Reach:
     look_back: timedelta  # in a source that has not been read before
     last_read: Mapping[str, datetime] = field(default_factory=dict)
     recipients: tuple[Place, ...] = ()
-    schedule_id: str = ""  # empty in a conversation
+    schedule_id: str = ""
+    unattended: bool = False
 
     @staticmethod
     def of(schedule: Schedule, last_read: Mapping[str, datetime], now: datetime) -> "Reach":
@@ -43,6 +44,7 @@ class Reach:
             last_read,
             recipients,
             schedule.id,
+            unattended=True,
         )
 
     def since(self, source: Place) -> datetime:

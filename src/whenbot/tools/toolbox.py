@@ -68,8 +68,8 @@ class Toolbox:
         options, now = schedule.options, time.monotonic()
         selection = Selection.of(self._settings, options)
         self._checked = {key: at for key, at in self._checked.items() if now - at < _TRUSTED_FOR}
-        has_steps = options.context or options.routes
-        if has_steps or (selection.servers_of(selection.named) and schedule.options_json not in self._checked):
+        particular = options.context or options.routes or _NEEDS.keys() & (options.tools or ())
+        if particular or (selection.servers_of(selection.named) and schedule.options_json not in self._checked):
             async with self.opened(None, Reach.of(schedule, {}, schedule.created_at), Journal()):
                 self._checked[schedule.options_json] = time.monotonic()
 
@@ -98,6 +98,9 @@ class Toolbox:
                 if selection.servers_of([name]):
                     near = ", ".join(difflib.get_close_matches(name, [tool.name for tool in served], 8, 0.3))
                     raise BadInput(f"There is no MCP tool called “{name[:64]}”. The nearest are: {near or 'none'}.")
+            idle = [name for name in reach.options.tools or () if name in _NEEDS and name not in tools]
+            if idle and reach.unattended:
+                raise BadInput(f"It names the tool {idle[0]}, which has nothing to work on. {_NEEDS[idle[0]]}")
             for step in reach.options.context + reach.options.routes:
                 await self._check_step(step, tools)
             yield Opened(selection, tools, sorted(unavailable))
@@ -111,7 +114,7 @@ class Toolbox:
             tools.append(send_message_tool(reach, journal))
         if hosts := reach.hosts + selection.agent.hosts:
             tools.append(fetch_tool(self._web, hosts))
-        if reach.schedule_id:
+        if reach.unattended:
             tools.append(stay_quiet_tool(journal))
         folder = self._settings.home / "skills"
         if folder.is_dir() and (skills := await asyncio.to_thread(skill_tool, folder)):

@@ -238,6 +238,7 @@ def upgrade() -> None:
         sa.Column("sources_read", sa.String(), nullable=True),
         sa.Column("circle", sa.String(), nullable=True),
         sa.Column("progress_json", sa.String(), nullable=True),
+        sa.Column("acted", sa.Boolean(), nullable=True),
         sa.Column("trace_json", sa.String(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("started_at", sa.BigInteger(), nullable=True),
