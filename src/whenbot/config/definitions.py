@@ -94,7 +94,8 @@ class AgentDefinition(_Table):
     tools: tuple[str, ...] | None = None  # None for all; a server's name stands for its tools
     allow: tuple[str, ...] = ()  # those that may act without approval
     hosts: tuple[Host, ...] = ()
-    memory: bool = True
+    memory: bool = True  # like `tasks`, until an owner switches it in chat
+    tasks: bool = False
     limits: AgentLimits = AgentLimits()
 
 

@@ -1,7 +1,8 @@
-"""How a prompt runs. It is stored as one JSON value, which holds only what differs from the defaults."""
+"""How a schedule uses tools. It is stored as one JSON value, which holds only what differs from the defaults."""
 
 from enum import StrEnum, auto
 from functools import lru_cache
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
@@ -10,10 +11,12 @@ from whenbot.config.definitions import DEFAULT_AGENT
 RESULT = "{{ result }}"  # in a route's arguments
 
 
-class Step(BaseModel):
-    """One tool call, with its arguments."""
-
+class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+class Step(_Frozen):
+    """One tool call, with its arguments."""
 
     tool: str
     arguments: dict[str, JsonValue] = {}
@@ -25,9 +28,63 @@ class Replies(StrEnum):
     ANSWERED = auto()
 
 
-class Options(BaseModel):
-    model_config = ConfigDict(frozen=True)
+class Watch(StrEnum):
+    PAGE = auto()  # changes; or the part that `part`, a CSS selector, picks
+    UP = auto()  # goes down, or comes back
+    JSON = auto()  # the value at `part`, a path, comes to meet the condition; or with none, changes
+    FEED = auto()  # has new items
+    CHANNEL = auto()  # has new messages
+    TOOL = auto()  # the result of `step` changes
+    SCRIPT = auto()  # `step` names the operator's script, and holds its arguments
 
+
+class Condition(_Frozen):
+    operator: Literal["=", "!=", "<", "<=", ">", ">=", "contains"]
+    value: JsonValue
+
+
+class Gate(_Frozen):
+    watch: Watch
+    subjects: tuple[str, ...] = ()  # URLs, or channels as written; any one of them wakes it
+    part: str = ""
+    condition: Condition | None = None
+    step: Step | None = None
+
+
+class Parameter(_Frozen):
+    type: Literal["string", "integer", "number", "boolean", "list"] = "string"
+    default: JsonValue = None  # None if it must be given
+    description: str = ""
+
+
+class FlowStep(Step):
+    """Its arguments hold templates."""
+
+    id: str
+    condition: str = ""
+
+
+class Flow(_Frozen):
+    name: str
+    description: str = ""
+    parameters: dict[str, Parameter] = {}
+    steps: tuple[FlowStep, ...]
+    output: str = ""
+
+
+class FlowCall(_Frozen):
+    """One version of a flow, whole, so that what a schedule does changes only by an edit of it."""
+
+    flow: Flow
+    version: int
+    values: dict[str, JsonValue] = {}  # of every parameter
+
+
+class Options(_Frozen):
+    gate: Gate | None = None
+    flow: FlowCall | None = None
+    actions: int = 5  # that a routine may take in one run
+    hours: tuple[int, int] | None = None  # a routine's active hours, as minutes of the day; they may span midnight
     agent: str = DEFAULT_AGENT
     tools: tuple[str, ...] | None = None  # None for all of the agent's
     allow: tuple[str, ...] = ()  # those that may act without approval

@@ -20,11 +20,17 @@ MaybeAt = Annotated[datetime | None, Field(sa_type=Instant)]
 class Kind(StrEnum):
     MESSAGE = auto()
     PROMPT = auto()
+    ROUTINE = auto()
+    FLOW = auto()
+
+    @property
+    def uses_a_model(self) -> bool:
+        return self in (Kind.PROMPT, Kind.ROUTINE)
 
     @classmethod
     def named(cls, name: str) -> "Kind":
         if name not in tuple(cls):
-            raise BadInput(f"I can't schedule a “{name[:80]}”. A schedule is a {' or a '.join(cls)}.")
+            raise BadInput(f"I can't schedule a “{name[:80]}”. A schedule is a message, prompt, routine or flow.")
         return cls(name)
 
 
@@ -67,6 +73,36 @@ class Outcome(StrEnum):
     TIMED_OUT = auto()
     CANCELLED = auto()
     INTERRUPTED = auto()
+
+
+class GateAnswer(StrEnum):
+    BASELINE = auto()
+    SKIP = auto()
+    WAKE = auto()
+    SAY = auto()
+    BROKEN = auto()
+    ASLEEP = auto()  # a routine's slot, outside its hours or while routines are off
+
+
+IDLE = (GateAnswer.BASELINE, GateAnswer.SKIP, GateAnswer.ASLEEP)
+
+
+class Phase(StrEnum):
+    SENSING = auto()
+    PLANNING = auto()
+    ACTING = auto()
+
+
+class Priority(StrEnum):
+    HIGH = auto()
+    MEDIUM = auto()
+    LOW = auto()
+
+
+class TaskStatus(StrEnum):
+    OPEN = auto()
+    COMPLETED = auto()
+    DISMISSED = auto()
 
 
 class DeliveryStatus(StrEnum):
@@ -166,6 +202,11 @@ class ScheduleColumns(Record):
         return Options.loads(self.options_json)
 
     @property
+    def uses_tools(self) -> bool:
+        """And so is for owners only. A message has options only if it has a gate."""
+        return self.kind is not Kind.MESSAGE or bool(self.options_json)
+
+    @property
     def zone(self) -> tzinfo:
         return rule.zone if (rule := self.sound_rule) else UTC
 
@@ -212,6 +253,14 @@ class Run(Record):
     progress_json: str | None = None  # from when it first acts or waits
     acted: bool | None = None  # on the outside world, so it must never start over
     trace_json: str | None = None
+    gating: bool | None = None  # its gate has yet to be asked
+    gate: GateAnswer | None = Field(default=None, sa_type=named(GateAnswer))
+    gate_calls: int | None = None  # the gate's own tool calls
+    findings: str | None = None
+    gate_state_json: str | None = None  # becomes the gate's state once the result is stored
+    phase: Phase | None = Field(default=None, sa_type=named(Phase))  # of a routine
+    card_id: str | None = None  # the post that shows its phase
+    transient: bool | None = None  # of a failure: it may well pass by itself
     created_at: At
     started_at: MaybeAt = None
     finished_at: MaybeAt = None
@@ -288,6 +337,24 @@ class Note(Record):
     @property
     def short_id(self) -> str:
         return self.id[3:13]  # the microsecond at which it was made
+
+
+class Task(Record):
+    """A commitment that an agent came across."""
+
+    id: str = Field(primary_key=True)
+    agent: str
+    platform: str
+    workspace: str
+    circle: str  # as in a `Note`, like the next two
+    schedule_id: str
+    author: str
+    title: str
+    priority: Priority = Field(sa_type=named(Priority))
+    link: str  # to its source; empty where that has none
+    status: TaskStatus = Field(default=TaskStatus.OPEN, sa_type=named(TaskStatus))
+    created_at: At
+    closed_at: MaybeAt = None
 
 
 class Charge(Record):

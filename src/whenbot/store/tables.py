@@ -3,7 +3,7 @@
 from sqlalchemy import Index, text
 from sqlmodel import Field, SQLModel
 
-from whenbot.store.records import Approval, At, Charge, Delivery, Note, Place, Remark, Run, ScheduleColumns
+from whenbot.store.records import Approval, At, Charge, Delivery, Note, Place, Remark, Run, ScheduleColumns, Task
 
 
 def _index_of_those_with(column: str, name: str, *columns: str) -> Index:
@@ -56,6 +56,44 @@ class _Approval(Approval, table=True):
 class _Note(Note, table=True):
     __tablename__ = "note"
     __table_args__ = (Index("note_circle", "platform", "workspace", "agent", "circle"),)
+
+
+class _Task(Task, table=True):
+    __tablename__ = "task"
+    __table_args__ = (Index("task_status", "platform", "workspace", "status"),)
+
+
+class _GateState(SQLModel, table=True):
+    __tablename__ = "gate_state"
+    schedule_id: str = Field(primary_key=True)
+    gate_json: str  # the gate that it is the state of
+    state_json: str
+    woken: bool  # ever
+
+
+class _Alert(SQLModel, table=True):
+    """One that a routine has raised."""
+
+    __tablename__ = "alert"
+    schedule_id: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    title: str
+    circle: str
+    raised_at: At
+
+
+class _Flow(SQLModel, table=True):
+    __tablename__ = "flow"
+    name: str = Field(primary_key=True)
+    version: int = Field(primary_key=True)
+    source: str
+    saved_at: At
+
+
+class _Switch(SQLModel, table=True):
+    __tablename__ = "switch"
+    name: str = Field(primary_key=True)
+    on: bool
 
 
 class _Charge(Charge, table=True):
@@ -129,6 +167,11 @@ run = metadata.tables["run"]
 delivery = metadata.tables["delivery"]
 approval = metadata.tables["approval"]
 note = metadata.tables["note"]
+task = metadata.tables["task"]
+gate_state = metadata.tables["gate_state"]
+alert = metadata.tables["alert"]
+flow = metadata.tables["flow"]
+switch = metadata.tables["switch"]
 charge = metadata.tables["charge"]
 remark = metadata.tables["remark"]
 saved_prompt = metadata.tables["saved_prompt"]

@@ -9,6 +9,15 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "alert",
+        sa.Column("schedule_id", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("circle", sa.String(), nullable=False),
+        sa.Column("raised_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("schedule_id", "key"),
+    )
+    op.create_table(
         "approval",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("platform", sa.String(), nullable=False),
@@ -46,6 +55,22 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("seen_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("platform", "id"),
+    )
+    op.create_table(
+        "flow",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("saved_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "version"),
+    )
+    op.create_table(
+        "gate_state",
+        sa.Column("schedule_id", sa.String(), nullable=False),
+        sa.Column("gate_json", sa.String(), nullable=False),
+        sa.Column("state_json", sa.String(), nullable=False),
+        sa.Column("woken", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("schedule_id"),
     )
     op.create_table(
         "miss",
@@ -116,7 +141,16 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column(
             "kind",
-            sa.Enum("message", "prompt", name="kind", native_enum=False, create_constraint=True, length=20),
+            sa.Enum(
+                "message",
+                "prompt",
+                "routine",
+                "flow",
+                name="kind",
+                native_enum=False,
+                create_constraint=True,
+                length=20,
+            ),
             nullable=False,
         ),
         sa.Column("text", sa.String(), nullable=False),
@@ -161,6 +195,36 @@ def upgrade() -> None:
     op.create_index("schedule_due", "schedule", ["platform", "next_slot", "created_at"])
     op.create_index("schedule_name", "schedule", ["name"])
     op.create_table(
+        "switch",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("on", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "task",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("agent", sa.String(), nullable=False),
+        sa.Column("platform", sa.String(), nullable=False),
+        sa.Column("workspace", sa.String(), nullable=False),
+        sa.Column("circle", sa.String(), nullable=False),
+        sa.Column("schedule_id", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column(
+            "priority", sa.Enum("high", "medium", "low", name="priority", native_enum=False, length=20), nullable=False
+        ),
+        sa.Column("link", sa.String(), nullable=False),
+        sa.Column(
+            "status",
+            sa.Enum("open", "completed", "dismissed", name="taskstatus", native_enum=False, length=20),
+            nullable=False,
+        ),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("closed_at", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("task_status", "task", ["platform", "workspace", "status"])
+    op.create_table(
         "workspace",
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
@@ -190,7 +254,11 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("schedule_id", sa.String(), nullable=True),
         sa.Column("platform", sa.String(), nullable=False),
-        sa.Column("kind", sa.Enum("message", "prompt", name="kind", native_enum=False, length=20), nullable=False),
+        sa.Column(
+            "kind",
+            sa.Enum("message", "prompt", "routine", "flow", name="kind", native_enum=False, length=20),
+            nullable=False,
+        ),
         sa.Column(
             "trigger",
             sa.Enum("slot", "run_now", "preview", "conversation", name="trigger", native_enum=False, length=20),
@@ -240,6 +308,22 @@ def upgrade() -> None:
         sa.Column("progress_json", sa.String(), nullable=True),
         sa.Column("acted", sa.Boolean(), nullable=True),
         sa.Column("trace_json", sa.String(), nullable=True),
+        sa.Column("gating", sa.Boolean(), nullable=True),
+        sa.Column(
+            "gate",
+            sa.Enum(
+                "baseline", "skip", "wake", "say", "broken", "asleep", name="gateanswer", native_enum=False, length=20
+            ),
+            nullable=True,
+        ),
+        sa.Column("gate_calls", sa.Integer(), nullable=True),
+        sa.Column("findings", sa.String(), nullable=True),
+        sa.Column("gate_state_json", sa.String(), nullable=True),
+        sa.Column(
+            "phase", sa.Enum("sensing", "planning", "acting", name="phase", native_enum=False, length=20), nullable=True
+        ),
+        sa.Column("card_id", sa.String(), nullable=True),
+        sa.Column("transient", sa.Boolean(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("started_at", sa.BigInteger(), nullable=True),
         sa.Column("finished_at", sa.BigInteger(), nullable=True),
