@@ -194,7 +194,7 @@ async def test_members_have_a_budget_of_their_own(stage, bot, model, ask):
     model.usage = (340_000, 0)
     for person in ("member", "other", "owner"):
         await ask(person, "hello there", in_dm=True)
-    assert "budget of $1 is used up" in stage.posts("@other")[0].text
+    assert "budget of $1 has too little left" in stage.posts("@other")[0].text
     assert stage.posts("@owner")[0].body == "All quiet."
     assert "$1.02 of $10" in (await stage.command("owner", "agents")).text
 

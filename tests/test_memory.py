@@ -1,5 +1,7 @@
 """What a run knows of earlier ones, and where that may surface."""
 
+import json
+
 import pytest
 
 from tests.bot import id_in, on
@@ -94,6 +96,8 @@ async def test_a_run_carries_its_last_results_and_only_the_owner_s_replies(stage
     assert (model.told("assistant"), model.told("user").split("\n")[-1]) == ("Joke one.", "tell a joke")
     assert "fewer puns" in model.told("user")
     assert "insult" not in str(model.requests[-1])
+    assert [one["role"] for one in model.requests[-1]["messages"]] == ["system", "user", "assistant", "user"]
+    assert '"pattern"' not in json.dumps(model.requests[-1]["tools"])
 
 
 async def test_a_reply_in_private_is_not_carried_into_a_run_that_posts_elsewhere(stage, bot, model):

@@ -43,8 +43,14 @@ class Dialogue:
         return messages.ModelMessagesTypeAdapter.dump_json(self.history).decode()
 
     def add(self, text: str, by_bot: bool = False) -> None:
-        said = messages.ModelResponse([messages.TextPart(text)]) if by_bot else None
-        self.history.append(said or messages.ModelRequest([messages.UserPromptPart(text)]))
+        last = self.history[-1].parts[-1] if self.history and self.history[-1].parts else None
+        # Some models' chat templates refuse two messages in a row from one side.
+        if isinstance(last, messages.TextPart if by_bot else messages.UserPromptPart):
+            last.content = f"{last.content}\n\n{text}"
+        elif by_bot:
+            self.history.append(messages.ModelResponse([messages.TextPart(text)]))
+        else:
+            self.history.append(messages.ModelRequest([messages.UserPromptPart(text)]))
 
     def add_results(self, results: Sequence[tuple[str, bool]]) -> None:
         """For the latest answer's calls, in order: each one's text, and whether it worked."""
@@ -64,7 +70,11 @@ class Dialogue:
         search = WebSearchTool(external_web_access=False) if from_openai else WebSearchTool(max_uses=SEARCHES)
         offer = ModelRequestParameters(
             function_tools=[
-                ToolDefinition(name=one.name, description=one.description, parameters_json_schema=one.parameters)
+                ToolDefinition(
+                    name=one.name,
+                    description=one.description,
+                    parameters_json_schema=providers.portable(one.parameters),
+                )
                 for one in tools
             ],
             native_tools=[search] if searches else [],

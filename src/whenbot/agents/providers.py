@@ -1,5 +1,7 @@
 """Builds pydantic-ai's model for a choice, and puts its errors in our own words."""
 
+from typing import Any
+
 from genai_prices import Usage, calc_price
 from pydantic_ai import exceptions
 from pydantic_ai.models import Model
@@ -35,7 +37,23 @@ def failure(error: Exception) -> TurnFailed:
     return TurnFailed(_cause(error), isinstance(error, _TRANSIENT), billed)
 
 
+def portable(schema: Any) -> Any:
+    """llama.cpp compiles a schema to a grammar, and fails on a pattern or a large bound. The tool still checks them."""
+    if isinstance(schema, list):
+        return [portable(one) for one in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: portable(value)
+        for key, value in schema.items()
+        if not (key == "pattern" and isinstance(value, str))
+        and not (key in ("maxLength", "maxItems") and isinstance(value, int) and value > 1_000)
+    }
+
+
 def _cause(error: Exception) -> str:
+    if isinstance(error, exceptions.ModelHTTPError) and error.provider_error_type == "exceed_context_size_error":
+        return "The request is more than the model's context can hold. Start its server with a larger one."
     for kind, cause in _CAUSES.items():
         if isinstance(error, kind):
             return cause

@@ -133,11 +133,12 @@ class Meter:
         found: list[tuple[Standing, float, WhenbotError]] = [(of_run, cap, RunCapReached(reason))]
         if id := self.schedule_id:
             (start, end), cap = budgets.month_of(self.settings, now), self.monthly_cap
-            reason = f"It has reached its budget of {dollars(cap)} for {start:%B}, and runs again on {end:%B} 1."
+            reason = f"Too little is left of its budget of {dollars(cap)} for {start:%B}. It runs again on {end:%B} 1."
             reached = CapReached(f"{reason} To raise it: `edit {id} budget {dollars(cap * 2)}`.", f"{id}:{cap}", end)
             found.insert(0, (charges.of_schedule(connection, id, start, now), cap, reached))
         (start, end), cap = budgets.day_of(self.settings, now), caps.members_day if self.for_members else caps.day
         key = "members_day" if self.for_members else "day"
-        reason = f"Today's model budget of {dollars(cap)} is used up, until midnight. It is `{key}` in whenbot.toml."
+        reason = f"Today's model budget of {dollars(cap)} has too little left, until midnight. "
+        reason += f"It is `{key}` in whenbot.toml."
         today = charges.of_day(connection, self.for_members, start, now)
         return [(today, cap, CapReached(reason, f"{key}:{cap}", end)), *found]
