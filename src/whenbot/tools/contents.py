@@ -1,6 +1,7 @@
 """What a server's answer holds. Slow to import and to run: for a thread."""
 
 import re
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from pydantic import JsonValue
@@ -23,8 +24,17 @@ def decoded(fetched: Fetched) -> str:
     return html_to_unicode(declared, fetched.body)[1]
 
 
-def contents(fetched: Fetched) -> Feed | JsonValue:
+def contents(fetched: Fetched, read_page: Callable[[str, str], str] = page_text) -> Feed | JsonValue:
     """The whole of it, uncut. Feeds and JSON are told by their look, since servers often give them the wrong type."""
+    try:
+        return _contents(fetched, read_page)
+    except ToolError:
+        raise
+    except Exception as error:  # feedparser raises many kinds on a broken feed
+        raise ToolError(f"What {urlsplit(fetched.url).hostname} sent is too malformed to read.") from error
+
+
+def _contents(fetched: Fetched, read_page: Callable[[str, str], str]) -> Feed | JsonValue:
     text, kind = decoded(fetched), fetched.content_type
     if feed := xml_feed(text, fetched.url):
         return feed
@@ -42,4 +52,4 @@ def contents(fetched: Fetched) -> Feed | JsonValue:
             "Only pages, text, JSON and feeds can be read."
         )
     is_page = "html" in kind or (kind != "text/plain" and _HTML.match(text))
-    return page_text(text, fetched.url) if is_page else text
+    return read_page(text, fetched.url) if is_page else text

@@ -23,6 +23,7 @@ class Item:
     link: str
     published: str | None  # UTC, like 2027-03-11T14:00:00Z
     summary: str
+    id: str  # empty if the feed gives none
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,14 @@ def _xml_item(entry: Any, url: str) -> Item:
     summary = entry.get("summary_detail") or next(iter(entry.get("content", ())), None)
     link = entry.get("link") or next((one.get("href") for one in entry.get("enclosures", ())), "")
     published = _instant("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*time)) if time else None
-    return Item(_words(entry.get("title_detail")), _link(link, url), published, _words(summary))
+    return Item(_words(entry.get("title_detail")), _link(link, url), published, _words(summary), entry.get("id") or "")
 
 
 def _json_item(item: dict[str, JsonValue], url: str) -> Item:
     summary = item.get("summary") or item.get("content_text") or one_line(str(item.get("content_html") or ""))
     published = _instant(item.get("date_published") or item.get("date_modified"))
     link = _link(item.get("url") or item.get("external_url"), url)
-    return Item(_short(item.get("title")), link, published, _short(summary))
+    return Item(_short(item.get("title")), link, published, _short(summary), str(item.get("id") or ""))
 
 
 def _words(detail: Any) -> str:

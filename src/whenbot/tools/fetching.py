@@ -46,12 +46,7 @@ def _result(fetched: Fetched, start: int) -> JsonValue:
     from whenbot.tools.contents import contents
     from whenbot.tools.feeds import Feed
 
-    try:
-        found = contents(fetched)
-    except ToolError:
-        raise
-    except Exception as error:  # feedparser raises many kinds on a broken feed
-        raise ToolError(f"What {urlsplit(fetched.url).hostname} sent is too malformed to read.") from error
+    found = contents(fetched)
     if isinstance(found, Feed):
         return _items(found, start)
     if isinstance(found, str):
@@ -75,11 +70,12 @@ def _items(feed: "Feed", start: int) -> Values:
     items: list[JsonValue] = []
     room = CHARACTERS
     for end, item in enumerate(feed.items[start:], start):
-        room -= len(_written(vars(item)))
+        shown: Values = {name: value for name, value in vars(item).items() if name != "id"}
+        room -= len(_written(shown))
         if room < 0 and items:
             cut = f"Cut at item {end} of {len(feed.items)}. For more, fetch again with start={end}."
             return {"title": feed.title, "items": items, "cut": cut}
-        items.append(vars(item))
+        items.append(shown)
     return {"title": feed.title, "items": items}
 
 

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import urljoin
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 # The standard's parsing takes time with the square of the nesting: hours for a few megabytes of <div>.
 TAGS = 100_000
 _TAG = re.compile("</?[a-zA-Z]")
 # It also copies each of these that is left open into every later paragraph, which can fill the memory.
-_FORMATTING = re.compile(r"(</?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE)
+# So they are renamed, in the page and in a selector, to elements that the parser does not know.
+_COPIED = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
+_FORMATTING = re.compile(rf"(</?)({_COPIED})(?=[\s/>])", re.IGNORECASE)
+_IN_SELECTOR = re.compile(rf"""\[[^\]]*\]|"[^"]*"|'[^']*'|(?<![^\s>+~,(])({_COPIED})(?![\w\\-])""", re.IGNORECASE)
 
 _LONGEST_URL = 2_000
 _NOISE = (
@@ -44,22 +47,47 @@ _EMPTY = re.compile(r"\0[lp](?:-|#+)\0g(?: |\0[lp])*\0e")
 
 def page_text(html: str, url: str) -> str:
     """The title, the feeds that the page advertises, and its text, with links in Markdown."""
-    beyond = next(islice(_TAG.finditer(html), TAGS, None), None)
-    tree = _parsed(html[: beyond.start()] if beyond else html)
-    if base := tree.css_first("base[href]"):
-        url = absolute(base.attrs.sget("href"), url) or url
+    start = _start(html)
+    tree = _parsed(start)
+    url = _base(tree, url)
     title = tree.css_first("title:not(svg > title)")
-    feeds = dict.fromkeys(absolute(link.attrs.sget("href"), url) for link in tree.css(_FEEDS))
     heading = [f"Title: {' '.join(title.text().split())}"] if title else []
-    heading += [f"Feed: {feed}" for feed in feeds if feed][:5]
-    text = _text(tree, url) or "The page has no text. It may need JavaScript, which is not run."
-    ending = f"[Cut: only the page's first {TAGS:,} tags were read.]" if beyond else ""
+    heading += [f"Feed: {feed}" for feed in _feeds(tree, url)]
+    text = _text(tree.body, url) or "The page has no text. It may need JavaScript, which is not run."
+    ending = f"[Cut: only the page's first {TAGS:,} tags were read.]" if len(start) < len(html) else ""
     return "\n\n".join(filter(None, ("\n".join(heading), text, ending)))
+
+
+def page_words(html: str, selector: str = "") -> str | None:
+    """Without links, whose addresses often differ at each visit. None if the selector matches nothing."""
+    tree = _parsed(_start(html))
+    if not selector:
+        return _text(tree.body, None)
+    texts: list[str] = []
+    taken: set[int] = set()
+    for node in tree.css(_renamed(selector)):
+        if node.mem_id not in taken:
+            taken.update(inner.mem_id for inner in node.css("*"))
+            texts.append(_text(node, None))
+    return "\n".join(texts) if texts else None
+
+
+def is_selector(selector: str) -> bool:
+    try:
+        _parsed("").css(_renamed(selector))
+    except SelectolaxError:
+        return False
+    return True
+
+
+def advertised_feeds(html: str, url: str) -> list[str]:
+    tree = _parsed(_start(html))
+    return _feeds(tree, _base(tree, url))
 
 
 def one_line(html: str) -> str:
     """The words of the start of a fragment, without its links."""
-    return " ".join(_text(_parsed(html[:20_000]), None).split())
+    return " ".join(_text(_parsed(html[:20_000]).body, None).split())
 
 
 def absolute(href: str, base: str) -> str:
@@ -73,15 +101,34 @@ def absolute(href: str, base: str) -> str:
     return url.replace(" ", "%20") if usable else ""
 
 
+def _start(html: str) -> str:
+    beyond = next(islice(_TAG.finditer(html), TAGS, None), None)
+    return html[: beyond.start()] if beyond else html
+
+
 def _parsed(html: str) -> LexborHTMLParser:
-    return LexborHTMLParser(_FORMATTING.sub(r"\1span", html), scripting=True)
+    return LexborHTMLParser(_FORMATTING.sub(r"\1x-\2", html), scripting=True)
 
 
-def _text(tree: LexborHTMLParser, base: str | None) -> str:
-    if tree.body is None:
+def _renamed(selector: str) -> str:
+    return _IN_SELECTOR.sub(lambda found: f"x-{found[1]}" if found[1] else found[0], selector)
+
+
+def _base(tree: LexborHTMLParser, url: str) -> str:
+    base = tree.css_first("base[href]")
+    return (absolute(base.attrs.sget("href"), url) if base else "") or url
+
+
+def _feeds(tree: LexborHTMLParser, base: str) -> list[str]:
+    feeds = dict.fromkeys(absolute(link.attrs.sget("href"), base) for link in tree.css(_FEEDS))
+    return [feed for feed in feeds if feed][:5]
+
+
+def _text(root: LexborNode | None, base: str | None) -> str:
+    if root is None:
         return ""
-    noise = {node.mem_id for node in tree.body.css(_NOISE)} - {tree.body.mem_id}
-    marked = _LINK.sub(_link, "".join(_pieces(tree.body, base, noise)))
+    noise = {node.mem_id for node in root.css(_NOISE)} - {root.mem_id}
+    marked = _LINK.sub(_link, "".join(_pieces(root, base, noise)))
     marked = re.sub("  +", " ", _EMPTY.sub(_LINE, marked))
     text = _LEFT_OVER.sub("", _BREAKS.sub(_merged, marked))
     # What marks remain are the spaces of a <pre>, and those of a link around another link.
