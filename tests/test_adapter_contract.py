@@ -101,6 +101,70 @@ async def test_a_post_is_found_only_once_it_is_sent(stage, bot):
 
 
 @everywhere
+@pytest.mark.parametrize("markdown", [False, True])
+@pytest.mark.parametrize("where", ["eng", "@member"])
+async def test_an_update_replaces_one_posts_text_footer_and_buttons(stage, alone, where, markdown):
+    address, first = address_of(stage, where), Post("Sensing", markdown, "Step 1", buttons=(Button("Stop", "stop:1"),))
+    receipt = await alone.adapter.send(address, first, new_id(), 0)
+    await alone.adapter.send(address, Post("another"), new_id(), 0)
+    seen, another = stage.seen
+    second = Post("Acting for R&D", markdown, "Step 3", buttons=(Button("Wake", "wake:1"),))
+    await alone.adapter.update(address, receipt.id, second)
+    assert [text in seen.text for text in ("Acting for R&D", "Step 3", "Sensing", "Step 1")] == [1, 1, 0, 0]
+    assert list(seen.buttons) == ["Wake"]
+    await alone.adapter.update(address, receipt.id, Post("Finished", markdown))
+    assert (seen.body.strip(), seen.buttons, seen.updates, "Step" in seen.text) == ("Finished", {}, 2, False)
+    assert (stage.seen, another.body, another.updates) == ([seen, another], "another", 0)
+
+
+async def test_a_post_in_a_thread_is_updated_there_and_its_new_buttons_work(stage, alone):
+    address = Address(stage.ids["eng"], thread=stage.say("other", "eng", "release"))
+    receipt = await alone.adapter.send(address, Post("Sensing"), new_id(), 0)
+    await alone.adapter.update(address, receipt.id, Post("Acting", buttons=(Button("Stop", "stop:1"),)))
+    (seen,) = stage.seen
+    assert (seen.body, seen.thread) == ("Acting", address.thread)
+    await stage.click("member", seen, "Stop")
+    assert alone.events[-1].action == "stop:1"
+
+
+@pytest.mark.parametrize("markdown", [False, True])
+async def test_an_update_pings_nobody(stage, alone, markdown):
+    address, pings = address_of(stage, "eng"), ("@here", stage.tag("team"), stage.tag("admin"))
+    receipt = await alone.adapter.send(address, Post("Sensing", markdown), new_id(), 0)
+    await alone.adapter.update(address, receipt.id, Post(" ".join(pings), markdown, pings=pings))
+    assert [(seen.updates, seen.pinged) for seen in stage.seen] == [(1, set())]
+
+
+async def test_exact_text_can_replace_markdown(stage, alone):
+    receipt = await alone.adapter.send(address_of(stage, "eng"), Post("**Sensing**", markdown=True), new_id(), 0)
+    await alone.adapter.update(address_of(stage, "eng"), receipt.id, Post("Acting", footer="Step 3"))
+    assert [(seen.body, "Step 3" in seen.text) for seen in stage.seen] == [("Acting", True)]
+
+
+@everywhere
+async def test_an_updated_post_is_read_as_it_now_stands(stage, alone):
+    address = address_of(stage, "@member")
+    receipt = await alone.adapter.send(address, Post("Sensing"), new_id(), 0)
+    await alone.adapter.update(address, receipt.id, Post("Acting", footer="Step 3"))
+    assert [said.text for said in (await alone.adapter.read_dm(address.id, a_while_ago(), 10)).messages] == ["Acting"]
+
+
+@everywhere
+@pytest.mark.parametrize("id", ["404", ""])
+async def test_updating_a_post_that_is_gone_is_the_targets_fault(stage, alone, id):
+    with pytest.raises(PlatformError, match="no longer there") as raised:
+        await alone.adapter.update(address_of(stage, "eng"), id, Post("Acting"))
+    assert (raised.value.fault, stage.seen) == (Fault.TARGET, [])
+
+
+async def test_an_update_that_needs_a_second_part_is_refused_whole(stage, alone):
+    receipt = await alone.adapter.send(address_of(stage, "eng"), Post("Sensing"), new_id(), 0)
+    with pytest.raises(PlatformError) as raised:
+        await alone.adapter.update(address_of(stage, "eng"), receipt.id, Post(LONG * 2))
+    assert (raised.value.fault, stage.seen[0].body) == (Fault.PAYLOAD, "Sensing")
+
+
+@everywhere
 async def test_a_channel_is_the_same_by_name_and_by_id(stage, bot):
     by_name = await bot.adapter.channel(stage.workspace, "#eng")
     assert (by_name.id, by_name.name, by_name.workspace) == (stage.ids["eng"], "eng", stage.workspace)
@@ -174,6 +238,21 @@ async def test_a_command_has_no_message_and_no_place_for_a_later_answer(stage, a
     await stage.command("member", "list")
     (event,) = alone.events
     assert (event.message, event.replies_to, event.answer_at, event.addressed) == ("", (), None, True)
+    assert event.link == ""
+
+
+@pytest.mark.parametrize("where", ["eng", "thread", "dm"])
+async def test_a_message_to_the_bot_comes_with_its_permalink(stage, alone, where):
+    thread = stage.say("other", "eng", "release") if where == "thread" else ""
+    await (stage.dm("member", "hello") if where == "dm" else stage.mention("member", "hello", thread=thread))
+    (event,) = alone.events
+    if stage.platform == "slack":
+        link = f"https://stage.slack.com/archives/{event.channel}/p{event.message.replace('.', '')}"
+        link += f"?thread_ts={thread}&cid={event.channel}" if thread else ""
+    else:
+        server = "@me" if where == "dm" else stage.workspace
+        link = f"https://discord.com/channels/{server}/{thread or event.channel}/{event.message}"
+    assert event.link == link
 
 
 @everywhere

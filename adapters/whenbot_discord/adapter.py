@@ -64,6 +64,10 @@ class DiscordAdapter:
             call.posting = True
             return await sending.send(places, post, key, part)
 
+    async def update(self, address: Address, id: str, post: Post) -> None:
+        async with self._calls.guarded():
+            await sending.update(self.client, address, id, post)
+
     async def find(
         self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
     ) -> Receipt | None:

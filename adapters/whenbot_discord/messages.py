@@ -48,6 +48,7 @@ async def answer(client: discord.Client, message: discord.Message, command: str,
             text=text,
             via=Via.MENTION if message.guild else Via.DM,
             message=str(message.id),
+            link=message.jump_url,
             replies_to=_replies_to(message),
             answer_at=(
                 Address(str(message.channel.id)) if message.guild else Address(str(message.author.id), is_person=True)

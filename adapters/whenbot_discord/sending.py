@@ -1,13 +1,14 @@
 """Sends the outbox's posts, and finds one whose fate is unknown."""
 
 import itertools
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
 import discord
 
 from whenbot.platforms.directory import Channel
-from whenbot.platforms.posts import Address, Fault, PlatformError, Post, Receipt
+from whenbot.platforms.posts import POST_GONE, TOO_LONG_TO_UPDATE, Address, Fault, PlatformError, Post, Receipt
 from whenbot_discord import cards, directory, faults, permissions, posts, threads
 from whenbot_discord.directory import Place
 
@@ -64,6 +65,25 @@ async def send(places: list[Destination], post: Post, key: str, number: int) -> 
             if faults.sort(error, in_doubt=False).fault is not Fault.TARGET:
                 raise
     return await _send_to(places[-1], post, key, number)
+
+
+async def update(client: discord.Client, address: Address, id: str, post: Post) -> None:
+    # It needs a mark to be read as a post. Any will do, since one that has a receipt is never looked for.
+    part = posts.forms(replace(post, pings=()), id, 0)[-1]
+    if part.more:
+        raise PlatformError(Fault.PAYLOAD, TOO_LONG_TO_UPDATE)
+    if (number := directory.snowflake(id)) is None:
+        raise PlatformError(Fault.TARGET, POST_GONE)
+    message = (await destination(client, address)).get_partial_message(number)
+    view = cards.view(part.buttons)
+    try:
+        await message.edit(
+            content=part.content, embed=part.embed, attachments=[], view=view, allowed_mentions=part.pings
+        )
+    except discord.NotFound as error:
+        if error.code != faults.UNKNOWN_MESSAGE:
+            raise
+        raise PlatformError(Fault.TARGET, POST_GONE) from None
 
 
 async def find(

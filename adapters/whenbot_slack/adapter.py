@@ -83,6 +83,9 @@ class SlackAdapter:
     async def send(self, address: Address, post: Post, key: str, part: int, first: str = "") -> Receipt:
         return await self._sender.send(address, post, key, part, first)
 
+    async def update(self, address: Address, id: str, post: Post) -> None:
+        await self._sender.update(address, id, post)
+
     async def find(
         self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
     ) -> Receipt | None:

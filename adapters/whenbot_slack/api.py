@@ -55,7 +55,7 @@ class Api:
                 return await self.client.api_call(method, **request)
         except Exception as error:
             # Without the cause, which can quote the request's headers.
-            raise sort(error, posting=method.startswith("chat.")) from None
+            raise sort(error, posting=method.startswith("chat.post")) from None
 
     async def look_up(self, method: str, **params: str | int) -> AsyncSlackResponse:
         for _ in range(2):

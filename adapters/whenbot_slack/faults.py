@@ -6,7 +6,7 @@ from typing import Any
 import aiohttp
 from slack_sdk.errors import SlackApiError
 
-from whenbot.platforms.posts import Fault, PlatformError
+from whenbot.platforms.posts import POST_GONE, Fault, PlatformError
 
 INVITE = "Invite me: type /invite in that channel, and choose this app."
 
@@ -31,6 +31,7 @@ _TARGET = {
     "method_not_supported_for_channel_type": f"I can't join that channel by myself. {INVITE}",
     "is_archived": "That channel is archived. Unarchive it, or choose another.",
     "thread_not_found": "I can't find that thread. Copy the link to its first message again.",
+    "message_not_found": POST_GONE,
     "cannot_reply_to_message": "That message can't have a thread. Choose another.",
     "restricted_action_thread_locked": "That thread is locked. Choose another.",
     "restricted_action_thread_only_channel": "That channel takes only replies in threads. Give me a link to a thread.",

@@ -99,6 +99,7 @@ class Inbound:
             text=decode(self._unaddressed(event.get("text", ""), via)).strip(),
             via=via,
             message=event["ts"],
+            link=self._installation.link(event["channel"], event["ts"], thread),
             replies_to=(thread,) if thread else (),
             answer_at=(
                 Address(person, is_person=True, thread=thread)

@@ -3,11 +3,12 @@
 import asyncio
 import logging
 from collections import defaultdict
+from dataclasses import replace
 from datetime import datetime
 
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from whenbot.platforms.posts import Address, Fault, PlatformError, Post, Receipt
+from whenbot.platforms.posts import TOO_LONG_TO_UPDATE, Address, Fault, PlatformError, Post, Receipt
 from whenbot_slack.api import Api, Json, deadline_in
 from whenbot_slack.directory import is_dm
 from whenbot_slack.faults import Refusal
@@ -54,6 +55,23 @@ class Sender:
                 if error.code not in _NO_THREAD:
                     raise
         return await self._post(message, where, more, deadline)
+
+    async def update(self, address: Address, id: str, post: Post) -> None:
+        deadline = deadline_in()
+        message, more = await post_message(replace(post, pings=()), 0, self._names)
+        if more:
+            raise PlatformError(Fault.PAYLOAD, TOO_LONG_TO_UPDATE)
+        channel = await self.dm(address.id, deadline) if address.is_person else address.id
+        # Unlike a new post's, an update's `parse` is not "none" by default. Its metadata stays if none is given.
+        where = {"channel": channel, "ts": id, "parse": "none"}
+        try:
+            text = message.formatted()["text"]
+            await self._api.call("chat.update", deadline, json=where | {"text": text, "blocks": message.blocks})
+        except Refusal as error:
+            if error.fault is not Fault.PAYLOAD and error.code != "block_mismatch":
+                raise
+            log.warning("Slack refused an update's formatting (%s), so it goes as plain text.", error.code)
+            await self._api.call("chat.update", deadline, json=where | {"text": message.plain()["text"], "blocks": []})
 
     async def find(
         self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""

@@ -5,6 +5,7 @@ import uuid
 from collections import defaultdict, deque
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from whenbot.config.settings import TERMINAL, TERMINAL_USER
@@ -12,7 +13,7 @@ from whenbot.platforms.cards import Card
 from whenbot.platforms.directory import BOT_NAME, Access, Channel, Person, Role, Said, Transcript
 from whenbot.platforms.events import Click, Event, Handler, Typed, Via
 from whenbot.platforms.mentions import Mention
-from whenbot.platforms.posts import Address, Fault, PlatformError, Post, Receipt
+from whenbot.platforms.posts import POST_GONE, Address, Fault, PlatformError, Post, Receipt
 from whenbot_terminal.screen import Screen
 
 _REMEMBERED = 1_000  # messages in each channel
@@ -93,9 +94,18 @@ class TerminalAdapter:
 
     async def send(self, address: Address, post: Post, key: str, part: int, first: str = "") -> Receipt:
         now = datetime.now(UTC)
-        self._screen.show_post("@you" if address.is_person else address.id, post, now.astimezone())
+        self._screen.show_post(_name(address), post, now.astimezone())
         self._shown[address.id].append((key, Said(BOT_NAME, now, post.text, link="")))
         return Receipt(key, link="")
+
+    async def update(self, address: Address, id: str, post: Post) -> None:
+        shown = self._shown[address.id]
+        for position, (key, said) in enumerate(shown):
+            if key == id:
+                shown[position] = (key, replace(said, text=post.text))
+                self._screen.show_update(_name(address), post, datetime.now(UTC).astimezone())
+                return
+        raise PlatformError(Fault.TARGET, POST_GONE)
 
     async def find(
         self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
@@ -117,3 +127,7 @@ class TerminalAdapter:
     def _transcript(self, place: str, since: datetime, limit: int) -> Transcript:
         messages = [said for _, said in self._shown[place] if said.at > since]
         return Transcript(tuple(messages[-limit:]), cut_short=len(messages) > limit)
+
+
+def _name(address: Address) -> str:
+    return "@you" if address.is_person else address.id

@@ -26,7 +26,14 @@ class Screen:
         self._show([*rows, *self._buttons(card.buttons)])
 
     def show_post(self, where: str, post: Post, at: datetime) -> None:
-        heading = Text.assemble((f"▶ {where}", "bold green"), (f" {at:%H:%M:%S}", "dim"))
+        self._show_under((f"▶ {where}", "bold green"), post, at)
+
+    def show_update(self, where: str, post: Post, at: datetime) -> None:
+        """What has been printed may have scrolled away, so it is left as it is."""
+        self._show_under((f"↻ {where}", "green"), post, at)
+
+    def _show_under(self, place: tuple[str, str], post: Post, at: datetime) -> None:
+        heading = Text.assemble(place, (f" {at:%H:%M:%S}", "dim"))
         body = Markdown(printable(post.text), hyperlinks=False) if post.markdown else _text(post.text)
         footer = [_text(post.footer, "dim")] if post.footer else []
         self._show([heading, body, *footer, *self._buttons(post.buttons)])

@@ -73,6 +73,7 @@ async def test_every_request_is_valid_by_discords_spec(stage, script, adapter, e
     )
     for size in (3000, 5000):
         await adapter.send(Address(eng.id), Post(f"```{'x' * size}```", buttons=CARD.buttons), f"{size:021}", 0)
+    await adapter.update(Address(eng.id), stage.seen[0].id, Post("edited", footer="f", buttons=CARD.buttons))
     await adapter.send(Address(eng.id), Post("# a", markdown=True, buttons=CARD.buttons), "f" * 21, 0)
     await adapter.prepare_to_message(stage.ids["member"])
     await adapter.access(eng, stage.ids["member"])

@@ -10,6 +10,24 @@ from whenbot_terminal.adapter import TerminalAdapter
 from whenbot_terminal.screen import Screen
 
 
+class _Watched(TerminalAdapter):
+    """The screen shows no ids, so this tells the stage which post an update is of."""
+
+    def __init__(self, stage, *arguments):
+        super().__init__(*arguments)
+        self._stage = stage
+        self._sent = {}
+
+    async def send(self, *arguments, **named):
+        receipt = await super().send(*arguments, **named)
+        self._sent[receipt.id] = self._stage.seen[-1]
+        return receipt
+
+    async def update(self, address, id, post):
+        self._stage.updating = self._sent.get(id)
+        await super().update(address, id, post)
+
+
 class TerminalStage(Stage):
     platform = workspace = "terminal"
 
@@ -18,6 +36,7 @@ class TerminalStage(Stage):
         self.env = {}
         self.ids = {"member": "me", "owner": "me", "eng": "#eng", "support": "#support"}
         self.is_connected = False
+        self.updating = None
         self._lines = asyncio.Queue()
 
     async def __aenter__(self):
@@ -27,7 +46,7 @@ class TerminalStage(Stage):
         pass
 
     def create(self, settings):
-        return TerminalAdapter(settings.timezone, self._typed(), Screen(Console(file=self, width=100)))
+        return _Watched(self, settings.timezone, self._typed(), Screen(Console(file=self, width=100)))
 
     def tag(self, name):
         return self.ids[name]
@@ -58,12 +77,15 @@ class TerminalStage(Stage):
         buttons = {label: n for n, label in re.findall(r"\[(\d+)\] (.+?)(?=  \[|$)", lines[-1])}
         lines = lines[:-1] if buttons else lines
         seen = Seen("@member", "\n".join(lines), buttons=buttons)
-        if lines[0].startswith("▶"):
+        if lines[0].startswith(("▶", "↻")):
             seen.where = lines[0].split()[1].removeprefix("#").replace("@you", "@member")
             seen.body = "\n".join(line for line in lines[1:] if not line.startswith("Scheduled by"))
-        if shown.strip():
+        if lines[0].startswith("↻"):
+            self.updating.text, self.updating.body, self.updating.buttons = seen.text, seen.body, seen.buttons
+            self.updating.updates += 1
+        elif shown.strip():
             self.seen.append(seen)
-            self.changed()
+        self.changed()
 
     def flush(self):
         pass

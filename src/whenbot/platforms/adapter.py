@@ -59,6 +59,12 @@ class Adapter(Protocol):
         later parts of a Markdown post in a channel go in a thread under it, or in the channel if that is refused.
         """
 
+    async def update(self, address: Address, id: str, post: Post) -> None:
+        """Replace the text, footer and buttons of a one-part post, by its `Receipt.id`. Nobody is pinged.
+
+        It is safe to repeat. The error is TARGET if the post is gone, and PAYLOAD if the new one needs a second part.
+        """
+
     async def find(
         self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
     ) -> Receipt | None:

@@ -30,6 +30,7 @@ class Typed(Interaction):
     text: str  # as `mentions` describes, less the command's name or the mention that addressed the bot
     via: Via
     message: str = ""  # the id of the person's message; a command has none
+    link: str = ""  # a permalink to that message; the terminal has none
     replies_to: tuple[str, ...] = ()  # the messages that it may be answering, nearest first, each as a `Receipt.id`
     answer_at: Address | None = None  # where a later answer belongs; a command has no such place
     addressed: bool = True  # False for a reply to the bot in a channel that does not name it, and may be only talk

@@ -7,6 +7,8 @@ from whenbot.config.errors import WhenbotError
 from whenbot.platforms.cards import Button
 
 FOOTER_LIMIT = 160
+POST_GONE = "That post is no longer there."
+TOO_LONG_TO_UPDATE = "The new text is too long for one message."
 
 
 @dataclass(frozen=True, slots=True)

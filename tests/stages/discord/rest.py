@@ -223,7 +223,11 @@ class Rest:
 
     def _edit(self, channel_id, message_id, body, **_):
         self._channel(channel_id)
-        message = self._world.messages.get(message_id) or _refuse(404, 10008, "Unknown Message")
+        message = self._world.messages.get(message_id)
+        if message is None or message["channel_id"] != channel_id:
+            raise Refusal(404, 10008, "Unknown Message")
+        if message["author"]["id"] != self._world.bot:
+            raise Refusal(403, 50005, "Cannot edit a message authored by another user")
         messages.check(message | body)
         self._stage.show(message, body)
         return message

@@ -153,10 +153,13 @@ class DiscordStage(Stage):
         message["flags"] = body.get("flags", message["flags"])
         if seen := self._shown.get(message["id"]):
             seen.updates += 1
+            seen.pinged |= messages.pinged(self.world, self.world.channels[message["channel_id"]], body)
         else:
             seen = self._shown[message["id"]] = self._first_sight(message, body, to)
             self.seen.append(seen)
-        seen.text, seen.body = messages.read(message, messages.is_post(body))
+        # A post stays one when it is edited, unless a click has put a card in its place.
+        still_a_post = bool(seen.body and body.get("content"))
+        seen.text, seen.body = messages.read(message, messages.is_post(body) or still_a_post)
         seen.buttons = {b["label"]: b["custom_id"] for row in message["components"] for b in row["components"]}
         return seen
 

@@ -48,6 +48,15 @@ def check_message(payload):
         raise Refused("msg_blocks_too_long")
 
 
+def check_update(message, payload):
+    check_message(payload)
+    if _length(payload.get("text", "")) > 4000:
+        raise Refused("msg_too_long")
+    before, after = ({block["type"] for block in one.get("blocks", ())} for one in (message, payload))
+    if after and "rich_text" in before - after:
+        raise Refused("block_mismatch")
+
+
 def kept_metadata(metadata):
     """Slack posts the message all the same where it drops the metadata."""
     if metadata is None:

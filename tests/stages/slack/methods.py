@@ -2,14 +2,14 @@
 
 import base64
 
-from tests.stages.slack.limits import check_message, kept_metadata
+from tests.stages.slack.limits import check_message, check_update, kept_metadata
 from tests.stages.slack.workspace import BOT_ID, MANIFEST, TEAM, Refused
 
 _KINDS = {"public_channel": "channels", "private_channel": "groups", "im": "im", "mpim": "mpim"}
 
 
 class Methods:
-    def __init__(self, workspace, show):
+    def __init__(self, workspace, show, show_update):
         self.scopes = set(MANIFEST["oauth_config"]["scopes"]["bot"])
         self.scopes_used = set()
         # Slack may give fewer than were asked for. These are small so that every caller has to page.
@@ -18,6 +18,7 @@ class Methods:
         self.in_history = lambda ts: True  # a fresh post may not show at once
         self._workspace = workspace
         self._show = show
+        self._show_update = show_update
         self._cursors = set()
 
     def auth_test(self, args):
@@ -106,6 +107,19 @@ class Methods:
         conversation.messages.append(message)
         self._show(conversation, args, message)
         return {"channel": conversation.id, "ts": message["ts"], "message": message}
+
+    def chat_update(self, args):
+        self._need("chat:write")
+        conversation = self._conversation(args)
+        message = conversation.message(args.get("ts"))
+        if message is None:
+            raise Refused("message_not_found")
+        if message.get("bot_id") != BOT_ID:
+            raise Refused("cant_update_message")
+        check_update(message, args)
+        message.update(text=args.get("text", ""), blocks=args.get("blocks", []))
+        self._show_update(message, args)
+        return {"channel": conversation.id, "ts": message["ts"], "text": message["text"], "message": message}
 
     def chat_postEphemeral(self, args):
         conversation = self._postable(args)

@@ -30,7 +30,7 @@ class SlackStage(Stage):
         super().__init__()
         self.slack = Workspace()
         self.ids = self.slack.ids
-        self.methods = Methods(self.slack, self._show)
+        self.methods = Methods(self.slack, self._show, self._show_update)
         self.server = Server(self.methods, self.changed)
         self.command_name = MANIFEST["features"]["slash_commands"][0]["command"]
         self._places = {}  # by the id() of each Seen
@@ -194,18 +194,24 @@ class SlackStage(Stage):
         check_message(payload)
         # After a click, Slack replaces the message unless it is told not to.
         if clicked is not None and payload.get("replace_original", True):
-            place = self._places[id(clicked)]
-            place.payload = payload
-            place.message.update(text=payload.get("text", ""), blocks=payload.get("blocks", []))
-            clicked.text, clicked.body, clicked.buttons = text.shown(payload), "", text.buttons(payload)
-            clicked.pinged |= text.pinged(payload, self.slack)
-            clicked.updates += 1
+            self._places[id(clicked)].message.update(text=payload.get("text", ""), blocks=payload.get("blocks", []))
             self._answers.append(clicked)
-            self.changed()
+            self._replace(clicked, payload, body="")
         elif payload.get("response_type") == "in_channel":
             self._show(conversation, payload, {"ts": self.slack.stamp()})
         else:
             self.methods.ephemeral(conversation, payload, person)
+
+    def _show_update(self, message, payload):
+        seen = next(seen for seen in self.seen if seen.id == message["ts"])
+        self._replace(seen, payload, text.body(payload) if "metadata" in message else "")
+
+    def _replace(self, seen, payload, body):
+        self._places[id(seen)].payload = payload
+        seen.text, seen.body, seen.buttons = text.shown(payload), body, text.buttons(payload)
+        seen.pinged |= text.pinged(payload, self.slack)
+        seen.updates += 1
+        self.changed()
 
     def _show(self, conversation, payload, message, only_for=None):
         seen = Seen(
