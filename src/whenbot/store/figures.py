@@ -1,0 +1,87 @@
+"""Queries that count what schedules did over a period. None of them reads a finding, a result or a reason."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, func, or_, select, type_coerce, union_all
+
+from whenbot.store.charges import Spent
+from whenbot.store.records import LIVE, DeliveryStatus, GateAnswer, Kind, Outcome, Trigger
+from whenbot.store.schedules import Scope
+from whenbot.store.tables import charge, delivery, gate_state, run, schedule
+
+# Previews, and the runs that a for-each begins for its people, are not runs of the schedule itself.
+OWN_RUN = (run.c.trigger != Trigger.PREVIEW) & run.c.parent_id.is_(None)
+
+
+class Alike(NamedTuple):
+    """Runs of one schedule that ended in the same way, and were about as late."""
+
+    schedule_id: str
+    kind: Kind
+    outcome: Outcome | None
+    gate: GateAnswer | None
+    runs: int
+    gate_calls: int
+    lateness: int | None  # of the latest of them, in microseconds
+
+
+_first_receipt = (
+    select(func.min(delivery.c.finished_at))
+    .where(delivery.c.run_id == run.c.id, delivery.c.status == DeliveryStatus.SENT)
+    .scalar_subquery()
+)
+_lateness = type_coerce(func.coalesce(run.c.started_at, _first_receipt) - run.c.slot, BigInteger)
+
+
+def runs(connection: Connection, scope: Scope, since: datetime, now: datetime) -> list[Alike]:
+    """Those that were due in the period."""
+
+    def due(*when: ColumnElement[bool]) -> Select[Any]:
+        columns = run.c["schedule_id", "kind", "outcome", "gate", "gate_calls"]
+        return select(*columns, _lateness.label("lateness")).where(run.c.schedule_id.in_(_ids(scope)), OWN_RUN, *when)
+
+    # Asked for apart, both sorts are found by the index of slots. The offset has each lateness worked out only once.
+    by_hand = due(run.c.slot.is_(None), run.c.created_at.between(since, now))
+    each = union_all(due(run.c.slot.between(since, now)), by_hand).offset(0).subquery().c
+    alike = each["schedule_id", "kind", "outcome", "gate"]
+    query = select(*alike, func.count(), func.coalesce(func.sum(each.gate_calls), 0), func.max(each.lateness))
+    return list(map(Alike._make, connection.execute(query.group_by(*alike, _rounded(each.lateness))).all()))
+
+
+def spend(connection: Connection, scope: Scope, since: datetime, now: datetime) -> dict[str, Spent]:
+    """By schedule id, and with no limit on the scope, conversations' under "". Requests under way are left out."""
+    sums = map(func.sum, charge.c["input_tokens", "output_tokens", "dollars"])
+    query = select(charge.c.schedule_id, *sums, func.max(case((charge.c.assumed, 1), else_=0)) > 0)
+    query = query.where(charge.c.at.between(since, now), or_(charge.c.open_until.is_(None), charge.c.open_until <= now))
+    if scope.clauses():
+        query = query.where(charge.c.schedule_id.in_(_ids(scope)))
+    return {id: Spent(*figures) for id, *figures in connection.execute(query.group_by(charge.c.schedule_id))}
+
+
+def perhaps_gated(connection: Connection, scope: Scope) -> set[str]:
+    """The live schedules whose options mention a gate. A step's arguments may do so too."""
+    query = _ids(scope).where(schedule.c.status.in_(LIVE), schedule.c.options_json.contains('"gate":'))
+    return set(connection.scalars(query))
+
+
+def never_woken(connection: Connection, scope: Scope) -> dict[str, int]:
+    """By schedule id, how many checks each such gate has made. One that is edited starts again, at a baseline."""
+    its = run.c.schedule_id == gate_state.c.schedule_id
+    baseline = select(func.max(run.c.id)).where(its, OWN_RUN, run.c.gate == GateAnswer.BASELINE).scalar_subquery()
+    query = select(gate_state.c.schedule_id, func.coalesce(baseline, "").label("first"))
+    gates = query.where(~gate_state.c.woken, gate_state.c.schedule_id.in_(_ids(scope))).offset(0).subquery().c
+    checks = select(func.count()).where(
+        run.c.schedule_id == gates.schedule_id, run.c.id >= gates.first, OWN_RUN, run.c.gate != GateAnswer.ASLEEP
+    )
+    return dict(connection.execute(select(gates.schedule_id, checks.scalar_subquery())).all())
+
+
+def _ids(scope: Scope) -> Select[Any]:
+    return select(schedule.c.id).where(*scope.clauses())
+
+
+def _rounded(microseconds: ColumnElement[int]) -> ColumnElement[int]:
+    """Down to two digits, and to 10 ms at the finest. Medians from such counts need no second pass, even an agent's."""
+    steps = ((microseconds < 100 * step, microseconds - microseconds % step) for step in (10**n for n in range(4, 9)))
+    return case(*steps, else_=microseconds)
