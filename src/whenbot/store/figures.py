@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, func, or_, select, type_coerce, union_all
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, func, or_, select, type_coerce
 
 from whenbot.store.charges import Spent
 from whenbot.store.records import LIVE, DeliveryStatus, GateAnswer, Kind, Outcome, Trigger
@@ -36,14 +36,12 @@ _lateness = type_coerce(func.coalesce(run.c.started_at, _first_receipt) - run.c.
 
 def runs(connection: Connection, scope: Scope, since: datetime, now: datetime) -> list[Alike]:
     """Those that were due in the period."""
-
-    def due(*when: ColumnElement[bool]) -> Select[Any]:
-        columns = run.c["schedule_id", "kind", "outcome", "gate", "gate_calls"]
-        return select(*columns, _lateness.label("lateness")).where(run.c.schedule_id.in_(_ids(scope)), OWN_RUN, *when)
-
-    # Asked for apart, both sorts are found by the index of slots. The offset has each lateness worked out only once.
-    by_hand = due(run.c.slot.is_(None), run.c.created_at.between(since, now))
-    each = union_all(due(run.c.slot.between(since, now)), by_hand).offset(0).subquery().c
+    # One person's runs are found by index. A workspace's are read in stored order, which is three times as quick.
+    whose = run.c.schedule_id if scope.author else func.coalesce(run.c.schedule_id, "")
+    due = func.coalesce(run.c.slot, run.c.created_at).between(since, now)
+    columns = (*run.c["schedule_id", "kind", "outcome", "gate", "gate_calls"], _lateness.label("lateness"))
+    # An offset keeps the query from being flattened, which would look for each receipt many times over.
+    each = select(*columns).where(due, OWN_RUN, whose.in_(_ids(scope))).offset(0).subquery().c
     alike = each["schedule_id", "kind", "outcome", "gate"]
     query = select(*alike, func.count(), func.coalesce(func.sum(each.gate_calls), 0), func.max(each.lateness))
     return list(map(Alike._make, connection.execute(query.group_by(*alike, _rounded(each.lateness))).all()))
