@@ -41,6 +41,11 @@ MEANINGS = [
     (["hold off", "don’t hold", "no hold"], sets(hold=False)),
     (["replies passed", "pass replies to me", "replies are forwarded"], sets(replies=Replies.PASSED)),
     (["history only", "route history", "route to history only", "don't post results"], sets(posts=False)),
+    (["actions 3", "at most 3 actions", "up to three actions per run", "set actions to 3"], sets(actions=3)),
+    (["active hours 9am to 6pm", "active 9-6pm", "active between 09:00 and 18:00"], sets(hours=(540, 1080))),
+    (["active 22:00-06:00", "active hours: from 10pm until 6am", "active 22:00 -06:00"], sets(hours=(1320, 360))),
+    (["active noon to midnight", "active hours 12:00–24:00"], sets(hours=(720, 0))),
+    (["active hours none", "no active hours"], sets(hours=None)),
     (["saved digest", "use saved prompt digest"], sets(saved="digest")),
     (["for each of <@U1|Li, Jo>, Me and @sam"], Clauses(each=("<@U1|Li, Jo>", "me", "@sam"))),
     (["for each <@&S1>", "for each member of <@&S1>"], Clauses(each=("<@&S1>",))),
@@ -87,9 +92,10 @@ def test_near_wordings_mean_the_same(wordings, meaning):
 def test_every_option_has_a_way_back_to_its_default():
     clauses = read_clauses(
         "agent default; tools all; allow none; hosts none; context none; route none; post results; hold off; "
-        "replies default; budget default; timeout default; wait default; saved none"
+        "replies default; budget default; timeout default; wait default; saved none; "
+        "gate none; actions default; active hours none"
     )
-    assert clauses.options == dict(Options())
+    assert {**clauses.options, "flow": None} == dict(Options())  # a flow is named by the schedule's text
 
 
 @pytest.mark.parametrize(
@@ -102,6 +108,13 @@ def test_every_option_has_a_way_back_to_its_default():
         ("budget -5", "not an amount"),
         ("timeout 7 hours", "1 second to 6 hours"),
         ("wait 30 seconds", "1 minute to 7 days"),
+        ("actions 21", "1 to 20"),
+        ("at most 0 actions", "1 to 20"),
+        ("active 9 to 5", "9am to 5pm or 9pm to 5am"),
+        ("active hours 9am", "two times"),
+        ("active 9am to 9am", "different times"),
+        ("active 9am to 25:00", "isn't a time"),
+        ("active 9am to 5pm on weekdays", "“on weekdays”"),
         ("agent", "names no agent"),
         ("agent a b", "one agent"),
         ("allow all", "one by one"),
@@ -259,6 +272,8 @@ def some(items):
 
 all_options = st.builds(
     Options,
+    actions=st.integers(1, 20),
+    hours=st.none() | st.lists(st.integers(0, 1_439), min_size=2, max_size=2, unique=True).map(tuple),
     agent=names,
     tools=st.none() | some(names),
     allow=some(names),

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from whenbot.config.errors import BadInput
-from whenbot.timing.grammar.parts import Found
+from whenbot.timing.grammar.parts import CronLine, DayPart, Every, Found, Weekdays
 from whenbot.timing.grammar.phrase import PHRASE_LIMIT, read_parts
 from whenbot.timing.grammar.tokens import Cursor
 from whenbot.timing.phrases import TOO_LONG
@@ -145,6 +146,21 @@ class Frame:
             self.targets = places
         elif others := [place for place in places if place not in self.targets]:
             raise _two_places(self.targets[0], others[0])
+
+
+class Time(NamedTuple):
+    end: int
+    repeats: bool
+
+
+def time_at(text: str, at: int) -> Time | None:
+    """The words of a time, if one begins at `at`."""
+    frame = Frame(text)
+    if not (end := frame._time(at)):
+        return None
+    parts = [each.part for each in frame.found]
+    plural = any(isinstance(part, Weekdays | DayPart) and part.plural for part in parts)
+    return Time(end, plural or any(isinstance(part, Every | CronLine) for part in parts))
 
 
 def _two_places(first: str, second: str) -> BadInput:

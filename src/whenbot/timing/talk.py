@@ -72,6 +72,16 @@ _REPEAT = _words(
     rf"(?<!the )(?<!my )(?<!our )(?:every|each|hourly|daily|nightly|weekly|fortnightly|monthly|{_DAY}s|weekends)"
 )
 _LATER = _words(r"at (?:\d\S*|noon|midnight)|in (?:\d+|an?|half an) ?(?:m|h|mins?|minutes?|hours?)")
+_WATCHING = _words(
+    r"tell|let \S+(?: (?:and )?[#@<]\S+)* know|notify|alert|warn|inform|ping|nudge|message|dm|post|send|give|shout"
+    r"|(?:start )?(?:watch|monitor|track)(?:ing)?|keep|check|poll|know|be|get|i(?: want| need|'d like| would like) an?"
+    rf"|if|whenever|as soon as|(?:any|every|each) ?time|when(?! (?:{_HAPPENED}|do|will))"
+)
+_WATCHED = re.compile(
+    r"\b(?:when(?:ever)?|if|whether|soon as|time|watch\w*|monitor\w*|track\w*|eye on|tabs on|check|poll|notify|alert) "
+    r"(?:(?:tool|script) |.{0,100}?(?:https?://|\w\.[a-z]{2})|.{0,40}?\b(?:posts?|messages?|writes|new)\b.{0,30}?#"
+    r"|.{0,10}?#.{0,100}?\b(?:new|messages?|posts?|activity)\b)|\b(?:watch|monitor|eye on) (?:the )?<?#"
+)
 
 
 def opens_with_verb(text: str) -> bool:
@@ -85,6 +95,8 @@ def is_talk(text: str) -> bool:
     if _has_sure_verb(frame):
         return False
     plain = _plain(frame.source)
+    if _asks_to_watch(frame, plain, _plain(frame.source[end:])):
+        return False
     if frame.verb and frame.verb not in _SURE_VERBS:
         return _is_talk_after_a_sender(frame, end)
     if frame.found and not frame.verb and not _REPORT.match(plain):
@@ -111,6 +123,11 @@ def _opening(text: str) -> tuple[Frame, int]:
 
 def _has_sure_verb(frame: Frame) -> bool:
     return frame.verb in _SURE_VERBS and not _AS_A_NOUN.match(_plain(frame.source[frame.verb_start :]))
+
+
+def _asks_to_watch(frame: Frame, *openings: str) -> bool:
+    words = " ".join(frame.source[:PHRASE_LIMIT].lower().split())
+    return any(map(_WATCHING.match, openings)) and bool(_WATCHED.search(words))
 
 
 def _plain(text: str) -> str:

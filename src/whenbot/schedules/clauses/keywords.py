@@ -3,9 +3,10 @@
 import re
 
 from whenbot.schedules.clauses.amounts import MONEY, PERIOD
-from whenbot.schedules.clauses.quoting import masked
+from whenbot.schedules.clauses.gates import WHEN, means_a_gate
+from whenbot.schedules.clauses.quoting import cleaned, masked, spaced
+from whenbot.schedules.clauses.values import PERSON
 
-PERSON = r"(?:<@[^<>\n]+>|@[\w.-]*\w|(?:me|myself)\b|(?:slack|discord|terminal):(?:@&?)?\w+)"
 _DAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun|week)(?:day)?s?\b)"
 _PART_OF_A_DAY = r"(?:morning|afternoon|evening|night|tonight|today|tomorrow|at night|in the|on|every)\b"
 # "For each Monday" and "for each of the next 3 days" are times.
@@ -14,7 +15,14 @@ FOR_EACH = (
     rf"| of\b(?! (?:the\b|these\b|[0-9]|{_DAY}))"
     rf"|(?=:? (?:{PERSON}|<#|#|(?:none|nobody|no one|off|default)\b))|(?=\s*+$))"
 )
+SO_MANY_ACTIONS = r"(?:at most|up to|no more than|max) \w+ actions?(?: (?:an?|per|each) run)?\b"
+ACTIVE = r"(?:only )?active(?: hours(?: are)?)?"
+GATE = spaced(rf"(?:gate(?: to)?(?: ?[:=])? )?{WHEN} |gate\b(?: to\b)?(?: ?[:=])? ?")
+_NO_GATE = spaced(r"(?:none|off|default)?[.,]? ?(?:[;,)\n]|$)")
 _KEYWORDS = {
+    "gate": rf"gate|(?={WHEN} )",
+    "actions": rf"(?:max )?actions(?= ?(?:[:=]|to )? ?(?:-?[0-9]|\w+ ?(?:[;,.)\n]|$)))|(?={SO_MANY_ACTIONS})",
+    "hours": rf"(?:only )?active hours(?: are)?|{ACTIVE}(?=:? (?:[0-9]|(?:from|between|noon|midnight|none|always)\b))",
     "agent": r"(?:(?:with|use|using) (?:the )?)?agent",
     "tools": r"(?:(?:with|use|using|only) )?tools?",
     "hosts": r"(?:allow(?:ed)? )?(?:hosts?|domains?)",
@@ -39,16 +47,19 @@ _KEYWORDS = {
 }
 _ANY = "|".join(f"(?P<{setting}>{words})" for setting, words in _KEYWORDS.items())
 _PREFIX = r"(?:(?P<no>no|without|don'?t|do not|remove(?: the)?) |(?P<set>set|change) (?:the |its )?)?"
-_OPENING = re.compile(
-    rf"{_PREFIX}(?:{_ANY})(?:(?<!\w)|(?![\w'-]))(?(set)(?: to\b)?)".replace(" ", r"(?:[^\S\n]++)"), re.IGNORECASE
-)
+_OPENING = spaced(rf"{_PREFIX}(?:{_ANY})(?:(?<!\w)|(?![\w'-]))(?(set)(?: to\b)?)")
 
 
 def keyword_at(text: str, at: int = 0) -> tuple[str, bool, int] | None:
     """The setting that the words at `at` name, whether a "no" comes before it, and where its value begins."""
     if not (match := _OPENING.match(text, at)):
         return None
-    return next(setting for setting in _KEYWORDS if match[setting] is not None), bool(match["no"]), match.end()
+    setting = next(setting for setting in _KEYWORDS if match[setting] is not None)
+    # "If possible, 10am" is a time, and "gate 12" is in an airport.
+    words = GATE.match(text, match.start("gate")) if setting == "gate" else None
+    if words and not (_NO_GATE.match(text, words.end()) or means_a_gate(text, words.end())):
+        return None
+    return setting, bool(match["no"]), match.end()
 
 
 def without_parentheses(text: str) -> str:
@@ -57,4 +68,4 @@ def without_parentheses(text: str) -> str:
 
 
 def opens_with_clause(text: str) -> bool:
-    return keyword_at(without_parentheses(text).replace("’", "'")) is not None
+    return keyword_at(without_parentheses(cleaned(text))) is not None

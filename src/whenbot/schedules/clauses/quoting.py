@@ -7,6 +7,7 @@ _STRAIGHT = r'"(?:[^"\\]|\\.)*+"'
 # Phones curl a quote either way, depending on the character before it.
 _CURLY = r'["“”„](?:[^"“”„\\]|\\.)*+["“”]'
 _SINGLE = r"(?<![^\s=])['‘’](?:[^'‘’\n]|(?<=\w)['’](?=\w))*+['’](?!\w)"
+QUOTATION = rf"(?:{_STRAIGHT}|'[^'\n]*+'(?!\w)|`[^`\n]++`)"  # in text that has been cleaned
 _PIECE = re.compile(
     rf"(?P<quotation>{_STRAIGHT}|{_CURLY}|{_SINGLE})|(?P<mention><[@#][^<>\n]++>)|\\[\\\"“”„]|[(){{}}\[\]]", re.DOTALL
 )
@@ -14,6 +15,11 @@ _OPENERS = {")": "(", "}": "{", "]": "["}
 _LINK = re.compile(r"<(?P<url>(?:https?://|mailto:|tel:)(?P<bare>[^\s<>|]++))(?:\|(?P<label>[^<>\n]*+))?>")
 _APOSTROPHES = str.maketrans("‘’", "''")
 _ESCAPED_ON_WRITING = re.compile(r"[“”„‘’`]|<(?=https?:|mailto:|tel:)|\{(?=\{(?! result \}\}))")
+
+
+def spaced(pattern: str) -> re.Pattern[str]:
+    """In any case, and with any run of spaces for each space."""
+    return re.compile(pattern.replace(" ", r"(?:[^\S\n]++)"), re.IGNORECASE)
 
 
 def masked(text: str) -> str:
@@ -41,8 +47,20 @@ def masked(text: str) -> str:
 
 def cleaned(text: str) -> str:
     """As it was typed, before Slack wrapped its links and a phone curled its quotes."""
-    text = _LINK.sub(lambda link: link["bare"] if link["label"] == link["bare"] else link["url"], text)
-    return _PIECE.sub(_straightened, text.translate(_APOSTROPHES))
+    return _PIECE.sub(_straightened, _LINK.sub(_unwrapped, text).translate(_APOSTROPHES))
+
+
+def before_cleaning(text: str, position: int) -> int:
+    """Where a position in `cleaned(text)` is in the text."""
+    for link in _LINK.finditer(text):
+        if link.start() >= position:
+            break
+        position += len(link[0]) - len(_unwrapped(link))
+    return position
+
+
+def _unwrapped(link: re.Match[str]) -> str:
+    return link["bare"] if link["label"] == link["bare"] else link["url"]
 
 
 def _straightened(piece: re.Match[str]) -> str:
@@ -62,6 +80,11 @@ def unquoted(text: str) -> str:
         return str(json.loads(text, strict=False))
     except ValueError:  # a backslash that is no escape, as in a pattern
         return text[1:-1].replace('\\"', '"')
+
+
+def without_marks(text: str) -> str:
+    """Without its quotes or backticks."""
+    return text[1:-1] if text[0] in "`'" else unquoted(text)
 
 
 def quoted(text: str) -> str:

@@ -3,23 +3,30 @@
 import difflib
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from whenbot.config.errors import BadInput
 from whenbot.schedules import late
 from whenbot.schedules.clauses import values
 from whenbot.schedules.clauses.amounts import read_amount
-from whenbot.schedules.clauses.keywords import keyword_at, without_parentheses
+from whenbot.schedules.clauses.gates import gate_at, read_gate
+from whenbot.schedules.clauses.keywords import GATE, keyword_at, without_parentheses
 from whenbot.schedules.clauses.quoting import cleaned, masked, shown, unquoted
 from whenbot.schedules.clauses.steps import read_context, read_route
 from whenbot.schedules.clauses.values import EVERYTHING, NOTHING, plain
-from whenbot.store.options import Options
+from whenbot.store.options import Gate, Options
+from whenbot.timing import read_hours
 
 _MOST_STEPS = 10
 _MOST_CLAUSES = 50
+_MOST_ACTIONS = 20
 _STEPS = {"context": read_context, "routes": read_route}
 _COMMA = re.compile(r",\s*+(?:and\s++)?", re.IGNORECASE)
+_A_GATE = re.compile(rf"(?:^|[;,\n])[^\S\n]*+(?:{GATE.pattern})", re.IGNORECASE)
+_AROUND_A_COUNT = re.compile(r"^(?:at most|up to|no more than|max|to) | actions?\b| (?:an?|per|each) run$")
 _FOR_APPROVAL = re.compile(r"(?:(?:the |each )?results? ?)?(?: ?for (?:an |my )?(?:approval|review))?")
 _HISTORY = re.compile(r"(?:to )?history(?: only)?")
 
@@ -67,6 +74,19 @@ def _saved(written: str) -> str:
     return "" if plain(written) in NOTHING else unquoted(written)
 
 
+def _gate(written: str) -> Gate | None:
+    return None if plain(written) in NOTHING else read_gate(written)
+
+
+def _actions(written: str) -> int:
+    words = _AROUND_A_COUNT.sub("", plain(written))
+    return Options().actions if words == "default" else values.read_count(words, _MOST_ACTIONS)
+
+
+def _hours(written: str) -> tuple[int, int] | None:
+    return None if plain(written) in NOTHING | {"always", "all day", "any"} else read_hours(written)
+
+
 _SETTINGS: dict[str, tuple[Callable[[str], object], str]] = {
     "agent": (lambda written: values.read_defined(written, "agent"), "agent analyst"),
     "tools": (_tools, "tools fetch, read_channel"),
@@ -87,6 +107,9 @@ _SETTINGS: dict[str, tuple[Callable[[str], object], str]] = {
     "saved": (_saved, "saved digest"),
     "context": (read_context, "context memory open questions"),
     "routes": (read_route, "route push phone"),
+    "gate": (_gate, "when https://example.com changes"),
+    "actions": (_actions, "actions 3"),
+    "hours": (_hours, "active hours 9am to 6pm"),
 }
 
 
@@ -99,18 +122,20 @@ def read_clauses(text: str) -> Clauses:
         try:
             _add(found, setting, written)
         except BadInput as fault:
+            if setting == "gate" and "`" in str(fault):  # it shows wordings of its own
+                raise
             raise BadInput(f"I can't use {shown(clause)}. {fault} This works: `{_SETTINGS[setting][1]}`.") from None
     options = {setting: found.pop(setting) for setting in list(found) if setting in Options.model_fields}
     return Clauses(options, **found)
 
 
 def _clauses(text: str) -> Iterator[str]:
-    mask = masked(text)
+    mask = _with_gates_whole(text, masked(text))
     for line in re.finditer(r"[^;\s][^;\n]*", mask):
         start, words = line.start(), line[0]
         # People also put commas between clauses. A step's own words may have any, so it takes the rest.
         for comma in _COMMA.finditer(words):
-            if keyword_at(words, comma.end()):
+            if keyword_at(words, comma.end()) or GATE.match(words, comma.end()):
                 opening = keyword_at(words, start - line.start())
                 if opening and opening[0] in _STEPS:
                     break
@@ -119,8 +144,19 @@ def _clauses(text: str) -> Iterator[str]:
         yield text[start : line.end()].strip()
 
 
+def _with_gates_whole(text: str, mask: str) -> str:
+    """A gate's addresses and selectors may hold commas and semicolons."""
+    for opening in islice(_A_GATE.finditer(mask), 2):
+        with suppress(BadInput):  # reading the clause reports it
+            if found := gate_at(text, opening.end()):
+                mask = mask[: opening.end()].ljust(found[1], "_") + mask[found[1] :]
+    return mask
+
+
 def _parts(clause: str) -> tuple[str, str]:
     if not (keyword := keyword_at(clause)):
+        if opening := GATE.match(clause):
+            return "gate", clause[opening.end() :]
         examples = {example.split()[0]: example for _, example in _SETTINGS.values()}
         near = difflib.get_close_matches(plain(clause[:30]).partition(" ")[0], examples, 1)
         example = examples[near[0]] if near else "agent analyst; budget $5; timeout 10 minutes"

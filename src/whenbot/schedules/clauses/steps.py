@@ -1,19 +1,39 @@
-"""Reads the step of a `context` or `route` clause."""
+"""The step of a `context` or `route` clause or of a gate, and its arguments."""
 
 import json
 import math
 import re
+from collections.abc import Mapping
 
 from pydantic import JsonValue
 
 from whenbot.config.errors import BadInput
-from whenbot.schedules.clauses.quoting import is_quoted, masked, shown, unquoted
-from whenbot.schedules.clauses.values import plain, read_defined, read_word
+from whenbot.schedules.clauses.quoting import cleaned, is_quoted, masked, quoted, shown, unquoted
+from whenbot.schedules.clauses.values import WORD, plain, read_defined, read_word
 from whenbot.store.options import RESULT, Step
 
 _RESULT = re.compile(r"\{\{\s*+result\s*+\}\}", re.IGNORECASE)
 _FIRST_WORD = re.compile(r"([^\s:,{]*)[\s:,]*")
 _PAIR = re.compile(r"([\w.-]++|\"_*\")(?:\s++=\s*+|=(?:\s++(?![\w.-]++=))?)(\S*)[\s,]*")
+_BARE_VALUE = re.compile(r"(?:https?://)?[\w/](?:[\w/.-]*[\w/])?")
+# Among other words. A sentence's punctuation is not part of a value, but the dots of `path=..` are.
+_ARGUMENTS = re.compile(
+    r"[^\S\n]++(?:with\s++)?(?P<all>\{_*\}|`[^`=]*+=[^`]*+`|(?:,?[^\S\n]*+(?:[\w.-]++|\"_*\")(?:\s++=\s*+|=)"
+    r"(?:[^\s;]*[^\s;,:.!?]|\.*+)(?:(?<=/)\.++)?)++)",
+    re.IGNORECASE,
+)
+
+
+def read_arguments(text: str) -> dict[str, JsonValue]:
+    """From key=value pairs or a JSON object."""
+    return _step("", _arguments(cleaned(text).strip())).arguments
+
+
+def step_at(tool: str, text: str, at: int) -> tuple[Step, int]:
+    """With the arguments, if any, that follow `at`; and where they end."""
+    if not (match := _ARGUMENTS.match(masked(text[at:]))):
+        return _step(tool, {}), at
+    return _step(tool, _arguments(text[at + match.start("all") : at + match.end()])), at + match.end()
 
 
 def read_context(written: str) -> Step:
@@ -65,7 +85,7 @@ def _arguments(written: str) -> dict[str, JsonValue]:
     if written.startswith("`") and written.endswith("`"):
         written = written.strip("`").strip()
     if written.startswith("{"):
-        if not isinstance(whole := _value(written), dict):
+        if not isinstance(whole := read_value(written), dict):
             raise BadInput('Its arguments are not a JSON object, such as {"limit": 5}.')
         return whole
     arguments: dict[str, JsonValue] = {}
@@ -78,11 +98,11 @@ def _arguments(written: str) -> dict[str, JsonValue]:
             raise BadInput(f"It gives {shown(key)} twice.")
         if value.startswith(('"', "“", "”")) and not is_quoted(value):
             raise BadInput(f"The quotes around the value of {shown(key)} don't pair up.")
-        arguments[key], at = unquoted(value) if is_quoted(value) else _value(value), pair.end()
+        arguments[key], at = unquoted(value) if is_quoted(value) else read_value(value), pair.end()
     return arguments
 
 
-def _value(written: str) -> JsonValue:
+def read_value(written: str) -> JsonValue:
     try:
         value: JsonValue = json.loads(written, strict=False, parse_float=_finite, parse_constant=_finite)
     except (ValueError, RecursionError):
@@ -95,3 +115,22 @@ def _finite(written: str) -> float:
     if not math.isfinite(number := float(written)):
         raise ValueError(written)
     return number
+
+
+def write_arguments(arguments: Mapping[str, JsonValue]) -> str:
+    def plainest(value: JsonValue) -> str:
+        bare = isinstance(value, str) and _BARE_VALUE.fullmatch(value) and read_value(value) == value
+        return str(value) if bare else write_value(value)
+
+    return " ".join(f"{key if WORD.fullmatch(key) else quoted(key)}={plainest(arguments[key])}" for key in arguments)
+
+
+def write_value(value: JsonValue) -> str:
+    match value:
+        case str():
+            return quoted(value)
+        case list():
+            return f"[{', '.join(map(write_value, value))}]"
+        case dict():
+            return "{" + ", ".join(f"{quoted(key)}: {write_value(inner)}" for key, inner in value.items()) + "}"
+    return json.dumps(value)

@@ -6,11 +6,12 @@ from urllib.parse import urlsplit
 
 from whenbot.config.errors import BadInput
 from whenbot.schedules import limits
-from whenbot.schedules.clauses.keywords import PERSON
 from whenbot.schedules.clauses.quoting import is_quoted, masked, shown, unquoted
 from whenbot.schedules.late import read_length, write_length
 from whenbot.store.options import Replies
+from whenbot.timing import CARDINALS
 
+PERSON = r"(?:<@[^<>\n]+>|@[\w.-]*\w|(?:me|myself)\b|(?:slack|discord|terminal):(?:@&?)?\w+)"
 NOTHING = frozenset(("none", "off", "no", "nothing", "nobody", "no one", "default"))
 EVERYTHING = frozenset(("all", "any", "anything", "anyone", "everything", "everyone"))
 CONJUNCTIONS = frozenset(("and", "&", "+"))
@@ -72,6 +73,13 @@ def read_seconds(written: str, shortest: int, longest: int) -> int:
     if seconds is None or not shortest <= seconds <= longest:
         raise BadInput(f"It takes a length of time from {write_length(shortest)} to {write_length(longest)}.")
     return seconds
+
+
+def read_count(written: str, most: int) -> int:
+    count = int(written) if re.fullmatch("[0-9]{1,9}", written) else CARDINALS.get(written.lower(), 0)
+    if not 1 <= count <= most:
+        raise BadInput(f"It takes a number from 1 to {most}.")
+    return count
 
 
 def read_switch(written: str, default: bool) -> bool:

@@ -1,20 +1,20 @@
 """Writes settings as the clauses that give them."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from pydantic import JsonValue
-
 from whenbot.config.errors import BadInput
 from whenbot.schedules.clauses.amounts import write_amount
+from whenbot.schedules.clauses.gate_writing import write_gate
 from whenbot.schedules.clauses.keywords import opens_with_clause
 from whenbot.schedules.clauses.quoting import quoted
 from whenbot.schedules.clauses.reading import read_clauses
+from whenbot.schedules.clauses.steps import write_value
 from whenbot.schedules.clauses.values import CONJUNCTIONS, EVERYTHING, NOTHING
 from whenbot.schedules.late import write_length
 from whenbot.store.options import Options, Step
+from whenbot.timing import write_hours
 
 _BARE = re.compile(r"(?:\*\.)?\w(?:[\w.-]*\w)?|\*")
 _STEP_WORDS = ("memory", "ask", "push", "history", "to")
@@ -24,6 +24,9 @@ def write_clauses(options: Options, recipients: Sequence[str], each: Sequence[st
     default = Options()
     agent = _word(options.agent) if options.agent.islower() else quoted(options.agent)
     clauses = {
+        "gate": [write_gate(options.gate)] if options.gate else [],
+        "actions": [f"actions {options.actions}"],
+        "hours": [f"active hours {write_hours(*options.hours)}"] if options.hours else [],
         "agent": [f"agent {agent}"],
         "saved": [f"saved {_word(options.saved)}"],
         "tools": [f"tools {_list(options.tools or ()) or 'none'}"],
@@ -61,7 +64,7 @@ def _step(keyword: str, setting: str, step: Step) -> str:
             if read_clauses(f"{keyword} {wording}").options == {setting: (step,)}:
                 return f"{keyword} {wording}"
     tool = quoted(step.tool) if step.tool.lower() in _STEP_WORDS else _word(step.tool)
-    pairs = (f"{_word(key)}={_json(value)}" for key, value in step.arguments.items())
+    pairs = (f"{_word(key)}={write_value(value)}" for key, value in step.arguments.items())
     return " ".join((keyword, tool, *pairs))
 
 
@@ -83,14 +86,3 @@ def _short_wordings(step: Step) -> Iterator[str]:
 def _words(text: str) -> str:
     # A lone quote or bracket could pair up with one in a later clause.
     return text if re.fullmatch(r"\w(?:[\w ,.?!#@/-]|(?<=\w)'(?=\w))*(?<! )", text) else quoted(text)
-
-
-def _json(value: JsonValue) -> str:
-    match value:
-        case str():
-            return quoted(value)
-        case list():
-            return f"[{', '.join(map(_json, value))}]"
-        case dict():
-            return "{" + ", ".join(f"{quoted(key)}: {_json(inner)}" for key, inner in value.items()) + "}"
-    return json.dumps(value)
