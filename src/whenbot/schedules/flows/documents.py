@@ -11,7 +11,8 @@ from whenbot.schedules.flows import limits
 from whenbot.store.options import Flow, FlowStep, Parameter
 
 _OPENING = re.compile(r"(`{3,})(?:[a-zA-Z]*[ \t]*\n)?")
-_INDENT = re.compile(r"^[ \xa0]+", re.MULTILINE)  # text copied from chat or a web page has no-break spaces
+# Text copied from chat or a web page has no-break spaces, which YAML does not take for spaces.
+_UP_TO_THE_VALUE = re.compile(r"^[ \xa0-]*+(?:[\w-]+:[ \xa0]+)?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ def read_flow(source: str) -> Document:
     if len(source.removesuffix("\n")) > limits.SOURCE:
         line = source.count("\n", 0, limits.SOURCE) + 1
         raise BadInput(f"Line {line}: a flow can have {limits.SOURCE:,} characters, and this has {len(source):,}.")
-    source = _INDENT.sub(lambda indent: " " * len(indent[0]), source).removesuffix("\n") + "\n"
+    source = _UP_TO_THE_VALUE.sub(lambda start: start[0].replace("\xa0", " "), source).removesuffix("\n") + "\n"
     flow, lines = flow_in(source)
     return Document(flow, source, lines)
 

@@ -33,6 +33,7 @@ class Lifter:
     consumed: set[str] = field(default_factory=set)  # the steps whose results a later one takes up
     _names: dict[tuple[str, str], str] = field(default_factory=dict)
     _used: set[str] = field(default_factory=set)
+    _choices: dict[str, list[tuple[int, int]]] = field(default_factory=dict)  # of the step in hand, by their source
 
     def steps(self) -> tuple[FlowStep, ...]:
         # Twice, so that a value which a later step makes a parameter is found within the earlier steps' texts too.
@@ -50,6 +51,8 @@ class Lifter:
         earlier = [one for one in self.calls[:at] if one.turn != call.turn and one.tool not in SPEAKING]
         seen = [leaf for one in reversed(earlier) for leaf in leaves(one.id, one.result)]
         arguments = {key: self._argument(call, key, value, seen) for key, value in call.arguments.items()}
+        self.caveats += [_about_choices(call.id, source, *choices) for source, choices in self._choices.items()]
+        self._choices.clear()
         return FlowStep(id=call.id, tool=call.tool, arguments=arguments)
 
     def _argument(self, call: Call, key: str, value: JsonValue, seen: list[Leaf]) -> JsonValue:
@@ -157,7 +160,16 @@ class Lifter:
         if call.tool not in SPEAKING:
             self.consumed.add(leaf.step)
         if leaf.choice:
-            self.caveats.append(origins.chosen(call.id, leaf))
+            self._choices.setdefault(leaf.step, []).append(leaf.choice)
+
+
+def _about_choices(step: str, source: str, *choices: tuple[int, int]) -> str:
+    numbers = sorted({number for number, _ in choices})
+    items = f"item{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+    return (
+        f"For {quoted(step)}, the model chose {items} of {choices[0][1]} from {quoted(source)}. "
+        f"The flow always takes {items}."
+    )
 
 
 def _identity(key: str, value: JsonValue) -> tuple[str, str]:

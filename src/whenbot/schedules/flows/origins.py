@@ -9,7 +9,6 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus
 from pydantic import JsonValue
 
 from whenbot.schedules.flows.leaves import Leaf
-from whenbot.schedules.flows.names import quoted
 
 _DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%B %-d, %Y", "%-d %B %Y", "%b %-d, %Y", "%-d %b %Y", "%d.%m.%Y")
 _DAYS = (0, -1, 1, -2, -3, -7, 7, -14, -30)
@@ -128,14 +127,6 @@ def settings(text: str, instruction: str) -> Iterator[Origin]:
     for pair in re.compile(r"[?&]([^=&]+)=([^&]+)").finditer(text, *url.span("query")) if url["query"] else ():
         name = "query" if pair[1] == "q" else unquote(pair[1])
         yield Origin(*pair.span(2), name=name, value=_number_or_text(unquote_plus(pair[2])))
-
-
-def chosen(step: str, leaf: Leaf) -> str:
-    number, count = leaf.choice or (1, 1)
-    return (
-        f"For {quoted(step)}, the model chose item {number} of {count} from {quoted(leaf.step)}. "
-        f"The flow always takes item {number}."
-    )
 
 
 def _number_or_text(text: str) -> JsonValue:

@@ -27,7 +27,7 @@ def url_of(pieces: Sequence[str]) -> str:
             own += "x"
         else:
             url, own = url + piece, own + piece
-        if len(url) > _LONGEST:
+        if len(url) > _LONGEST or len(pieces) > _LONGEST:
             raise Unusable(f"a URL would be longer than {_LONGEST:,} characters.")
     # Encoding would not help: clients and servers read %2E%2E as two dots.
     if _climbs(url) > _climbs(own):
