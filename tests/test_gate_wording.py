@@ -230,6 +230,10 @@ def test_a_gate_is_taken_from_the_head_of_a_request(typed, kind, text, options):
         "remind me at 5 (if the plan changes) to call Jo",
         "remind me at 5pm (gate 12) to board",
         "remind me at 5 when the script finishes to call Jo",
+        "remind me at 5 if script fails to call Jo",
+        "remind me at 5 if example.com is slow to call Jo",
+        "remind me at 5pm (actions: retro) to go",
+        "watch episodes on example.com tonight",
         "remind me at 5 if #eng agrees to ship",
         f"remind me at 5 to see if {U} is down",
         f'remind me at 5 "if {U} is down, call Jo"',
@@ -274,6 +278,13 @@ WATCHERS = [
     (f"check {U} hourly and DM me if a.b drops below 3", value("a.b", "<", 3), "hourly", "me"),
     (f"check if {U} is down every minute", UP, "every minute", ""),
     (f"notify me of changes to {U}, checking daily at 9am", PAGE, "daily at 9am", "me"),
+    (f"hi bot, lmk when {U} changes :pray:", PAGE, "", "me"),
+    (f"watch {U} hourly and post changes to #ops", PAGE, "hourly", "#ops"),
+    (f"post new entries from {U} to #news hourly", FEED, "hourly", "#news"),
+    (f"monitor uptime of {U}", UP, "", ""),
+    (f"watch this page for changes: {U}", PAGE, "", ""),
+    (f"hourly check whether {U} is up and tell #ops if not", UP, "hourly", "#ops"),
+    (f"set up an alert for when {U} is down", UP, "", ""),
     ("tell me when someone posts in #support", SUPPORT, "", "me"),
     ("tell me when tool git_log repo_path=/srv/app changes", TOOL, "", "me"),
     ("warn #ops if script disk_space percent=90 every hour", SCRIPT, "every hour", "#ops"),
@@ -310,7 +321,7 @@ def test_other_sentences_are_not_watchers(typed):
     ("typed", "part"),
     [
         (f"tell me when {U} is slow", "is slow"),
-        (f"tell me when {U} changes every blue moon", "every blue moon"),
+        (f"tell me when {U} changes every blue moon", "blue moon"),
         (f"tell me when {U} changes or goes down", "or goes down"),
         (f"every minute tell me if {U} is down for 5 minutes", "for 5 minutes"),
         (f"watch {U} for typos", "for typos"),
@@ -345,7 +356,7 @@ def test_any_text_is_read_or_refused(text):
 
 @pytest.mark.parametrize(
     "filler",
-    [*" \n,.([\"'`a9)#", "a.", "a ", "a.com, ", "a=1 ", "if a.com ", ", if a", "<http://a|a> ", "(hold)", "and "],
+    [*" \n,.([\"'`a9)#🙏", "a.", "a ", "a.com, ", "a=1 ", "if a.com ", ", if a", "<http://a|a> ", "(hold)", "and "],
 )
 def test_a_long_text_is_handled_quickly(filler):
     slowest = 0.0

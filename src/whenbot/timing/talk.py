@@ -73,7 +73,8 @@ _REPEAT = _words(
 )
 _LATER = _words(r"at (?:\d\S*|noon|midnight)|in (?:\d+|an?|half an) ?(?:m|h|mins?|minutes?|hours?)")
 _WATCHING = _words(
-    r"tell|let \S+(?: (?:and )?[#@<]\S+)* know|notify|alert|warn|inform|ping|nudge|message|dm|post|send|give|shout"
+    r"tell|lmk|lemme know|let \S+(?: (?:and )?[#@<]\S+)* know"
+    r"|notify|alert|warn|inform|ping|nudge|message|dm|post|send|give|shout"
     r"|(?:start )?(?:watch|monitor|track)(?:ing)?|keep|check|poll|know|be|get|i(?: want| need|'d like| would like) an?"
     rf"|if|whenever|as soon as|(?:any|every|each) ?time|when(?! (?:{_HAPPENED}|do|will))"
 )

@@ -71,10 +71,12 @@ def _compared(operator: Operator, text: str, at: int) -> tuple[Condition, int] |
             raise BadInput(f"{shown(text[at:end])} is not JSON. Put text in quotes.")
     elif match["quotation"]:
         value = read_value(written[1:-1]) if written[0] == "`" else without_marks(written)
+    elif written.lower() in ("true", "false", "null"):
+        value = read_value(written.lower())
     elif operator in ("<", "<=", ">", ">="):
         raise BadInput(f"{shown(written)} is not a number. Write it in full, like 1,500 or 0.5.")
     elif _NO_VALUE.match(written):
         raise BadInput(f"I can't compare a value with {shown(text[at:])}. Put the exact text in quotes.")
     else:
-        value = read_value(written.lower()) if written.lower() in ("true", "false", "null") else written
+        value = written
     return Condition(operator=operator, value=value), end

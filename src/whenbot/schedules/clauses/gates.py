@@ -30,6 +30,7 @@ _FOR_A_WHILE = spaced(
 )
 _COMPARES = spaced(r" (?:contains|includes|mentions|says|(?:is|goes|drops|falls|rises) (?:below|under|above|over))\b")
 _THERE = spaced(r" (?:there|(?:in|on|to) (?:it|them|there))\b")
+_PROSE = spaced(r" (?:to|that|is|was)\b")  # "if script fails to run"
 _A_WORD = spaced(r"(?!(?:to|that|saying|i|we|you)\b)[^\s:;]{1,100} ")
 _MOST_WORDS = 6
 
@@ -45,7 +46,8 @@ def read_gate(text: str) -> Gate:
 
 
 def unreadable(words: str) -> BadInput:
-    scheme = "" if re.search("https?://|#", words) else " Begin an address with https://."
+    bare = "://" not in words and re.search(r"\w[.:]\w", words)
+    scheme = " Begin an address with https://." if bare else ""
     return BadInput(f"I can't tell what to watch for in {shown(words)}.{scheme} {WORDINGS}")
 
 
@@ -65,8 +67,8 @@ def gate_at(text: str, at: int, earlier: Watched | None = None) -> tuple[Gate, i
 
 def means_a_gate(text: str, at: int) -> bool:
     """Whether the words after a "when" are plainly meant as a gate, be they readable or not."""
-    if _STEP.match(text, at):
-        return True
+    if step := _STEP.match(text, at):
+        return not (step["name"].isalpha() and _PROSE.match(text, step.end()))
     if (before := event_at(BEFORE, text, at)) and (link := LINK.match(text, before[1])):
         return bool(watched_at(text, link.end()))
     if found := watched_at(text, at):
@@ -102,7 +104,7 @@ def _subject_first(text: str, at: int, earlier: Watched | None) -> tuple[Gate, i
     # Of a value, "changes to 5" is a condition, and so is "is down" where a path plainly names one.
     if event and compares and text[event[1] : event[1] + 4].lower() == " to ":
         event = event if watched.watch is Watch.PAGE or not condition_at(text, end) else None
-    elif event and event[0] is Event.OUTAGE and re.search(r"\w[._\[]|^(?:status|state|health)$", watched.part):
+    elif event and event[0] is Event.OUTAGE and watched.is_a_value:
         event = None
     awaited = event or (condition_at(text, end) if compares or _COMPARES.match(text, end) else None)
     return (gate_of(watched, awaited[0]), awaited[1]) if awaited else None

@@ -6,6 +6,7 @@ from whenbot.schedules.clauses.amounts import MONEY, PERIOD
 from whenbot.schedules.clauses.gates import WHEN, means_a_gate
 from whenbot.schedules.clauses.quoting import cleaned, masked, spaced
 from whenbot.schedules.clauses.values import PERSON
+from whenbot.timing import CARDINALS
 
 _DAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun|week)(?:day)?s?\b)"
 _PART_OF_A_DAY = r"(?:morning|afternoon|evening|night|tonight|today|tomorrow|at night|in the|on|every)\b"
@@ -15,13 +16,14 @@ FOR_EACH = (
     rf"| of\b(?! (?:the\b|these\b|[0-9]|{_DAY}))"
     rf"|(?=:? (?:{PERSON}|<#|#|(?:none|nobody|no one|off|default)\b))|(?=\s*+$))"
 )
+_SPELLED = "|".join(CARDINALS)
 SO_MANY_ACTIONS = r"(?:at most|up to|no more than|max) \w+ actions?(?: (?:an?|per|each) run)?\b"
 ACTIVE = r"(?:only )?active(?: hours(?: are)?)?"
 GATE = spaced(rf"(?:gate(?: to)?(?: ?[:=])? )?{WHEN} |gate\b(?: to\b)?(?: ?[:=])? ?")
 _NO_GATE = spaced(r"(?:none|off|default)?[.,]? ?(?:[;,)\n]|$)")
 _KEYWORDS = {
     "gate": rf"gate|(?={WHEN} )",
-    "actions": rf"(?:max )?actions(?= ?(?:[:=]|to )? ?(?:-?[0-9]|\w+ ?(?:[;,.)\n]|$)))|(?={SO_MANY_ACTIONS})",
+    "actions": rf"(?:max )?actions(?= ?(?:[:=]|to )? ?(?:-?[0-9]|(?:default|{_SPELLED})\b))|(?={SO_MANY_ACTIONS})",
     "hours": rf"(?:only )?active hours(?: are)?|{ACTIVE}(?=:? (?:[0-9]|(?:from|between|noon|midnight|none|always)\b))",
     "agent": r"(?:(?:with|use|using) (?:the )?)?agent",
     "tools": r"(?:(?:with|use|using|only) )?tools?",

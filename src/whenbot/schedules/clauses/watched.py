@@ -28,12 +28,19 @@ _PART = (
 _PART_ALONE = spaced(_PART)
 _PART_OF = spaced(rf"{_PART} (?P<link>on|of|at|in|from) ")
 _LIKE_A_SELECTOR = re.compile(r"(?:div|span|main|table|section|article|ul|li|td|p|a|h[1-6])\b|\.|.*[\s>=:#]", re.DOTALL)
+_A_PATH = re.compile(r"\w[._\[]")
+_STATES = ("status", "state", "health")
+_SERVES_JSON = re.compile(r"\b(?:api|json)\b")
 
 
 class Watched(NamedTuple):
     subjects: tuple[str, ...]
     part: str = ""
     watch: Watch | None = None  # PAGE or JSON, if the wording says which the part is of
+
+    @property
+    def is_a_value(self) -> bool:
+        return self.watch is not Watch.PAGE and bool(_A_PATH.search(self.part) or self.part in _STATES)
 
 
 def watched_at(text: str, at: int) -> tuple[Watched, int] | None:
@@ -97,7 +104,7 @@ def gate_of(watched: Watched, awaited: Event | Condition) -> Gate:
                 f"Only a JSON value can be compared, as in `when data.price at {first} is below 100`. "
                 f"A page can be watched for any change: `when {first} changes`."
             )
-        if watch is Watch.PAGE or not (watch or re.search(r"\w[._\[]", part)):
+        if watch is Watch.PAGE or not (watch or _A_PATH.search(part) or _SERVES_JSON.search(first)):
             raise BadInput(
                 f"Only a JSON value can be compared. If {shown(part)} is one, write `{as_json} is …`. "
                 f"If it is a CSS selector, I can watch it for any change: {as_page}."

@@ -42,6 +42,11 @@ def read_watcher(text: str) -> Watcher | None:
     gate = sentence.gate or (sentence.watched and gate_of(sentence.watched, Event.CHANGE))
     if not gate:
         return None
+    if sentence.other_place:
+        raise BadInput(
+            f"That names two places, {shown(sentence.targets[0])} and {shown(sentence.other_place)}. "
+            "To post to both, list them together, like “tell #ops and #eng when…”."
+        )
     clauses = read_clauses("\n".join(sentence.clauses))
     if "gate" in clauses.options:
         raise BadInput(f"That gives two gates, and a schedule has one. This works: {_EXAMPLE}.")
