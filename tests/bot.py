@@ -31,7 +31,7 @@ def on(*platforms):
 
 
 def id_in(card):
-    return re.search(r"(?:Message|Prompt) `?(\w{6})", card.text)[1]
+    return re.search(r"(?:Message|Watcher|Prompt|Routine|Flow) `?(\w{6})", card.text)[1]
 
 
 class Bot:

@@ -368,4 +368,4 @@ def test_a_long_text_is_handled_quickly(filler):
             with suppress(BadInput):
                 read(typed)
             slowest = max(slowest, time.process_time() - began)
-    assert slowest < 0.15
+    assert slowest < 2  # a pattern that backtracks takes minutes

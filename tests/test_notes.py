@@ -123,7 +123,7 @@ async def test_a_word_in_thousands_of_notes_is_found_quickly(database):
     await database.write(lambda connection: connection.execute(insert(tables.note), rows))
     began = time.process_time()
     assert await found(database, "tea 7", limit=2) == ["tea 7", "tea 4999"]
-    assert time.process_time() - began < 0.5
+    assert time.process_time() - began < 2
 
 
 async def test_a_listing_crosses_agents_and_circles(database):

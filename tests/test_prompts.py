@@ -36,7 +36,8 @@ async def test_a_prompt_reads_its_channels_and_posts_the_reply(stage, bot, model
     assert "Ancient" not in model.told("tool")
     (post,) = stage.posts("eng")
     assert "Digest" in post.body
-    assert (post.pinged, list(post.buttons), await bot.outcomes()) == (set(), ["Run now", "Pause"], ["succeeded"])
+    buttons = ["Run now", "Pause", "Save as flow"]
+    assert (post.pinged, list(post.buttons), await bot.outcomes()) == (set(), buttons, ["succeeded"])
     (past,) = await bot.database.read(runs.history, schedules.Scope(), None, None)
     assert (past.spent.input_tokens, past.spent.output_tokens) == (200, 40)
 

@@ -1,6 +1,7 @@
 """The rights table, for every role, operation, kind and platform; and the rules against self-scheduling."""
 
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -10,7 +11,7 @@ from whenbot.schedules.actors import Agency, identify
 from whenbot.schedules.drafts import OnlyADraft
 from whenbot.schedules.operations import Proposal, Revision
 from whenbot.schedules.rights import Act
-from whenbot.store import schedules
+from whenbot.store import flows, schedules
 from whenbot.store.records import Kind, Status
 from whenbot.timing import Change, Viewpoint, read_phrase
 
@@ -25,13 +26,15 @@ async def actor(bot, name, agency=Agency.PERSON):
 
 
 async def create(bot, who, kind, target, text="hello"):
+    if kind is Kind.FLOW:
+        await bot.database.write(flows.save, text, f"name: {text}\nsteps: [{{id: a, tool: search_memory}}]", bot.now)
     rule = read_phrase("every hour", Viewpoint(bot.now, None))
     return await bot.operations.create(who, Proposal(kind, rule, text, [target], bot.now), bot.now)
 
 
 async def perform(bot, who, act, schedule):
     if act is Act.EDIT:
-        return await bot.operations.edit(who, schedule.id, Revision(bot.now, Change(None, None, "new")), bot.now)
+        return await bot.operations.edit(who, schedule.id, Revision(bot.now, Change(None, None, "Hello")), bot.now)
     return await bot.operations.apply(who, act, schedule.id, bot.now)
 
 
@@ -58,12 +61,18 @@ async def test_who_may_create_what(stage, bot):
         (Kind.MESSAGE, "themselves"): PEOPLE,
         (Kind.MESSAGE, "a channel"): TRUSTED,
         (Kind.MESSAGE, "another"): TRUSTED,
-        **{(Kind.PROMPT, to): OWNERS for to in targets},
+        **{(kind, to): OWNERS for to in targets for kind in Kind if kind is not Kind.MESSAGE},
     }
 
 
-@pytest.mark.parametrize("kind", Kind)
-@pytest.mark.parametrize("whose", ["their own", "another's", "another's, unreadable"])
+@pytest.mark.parametrize(
+    ("kind", "whose"),
+    [
+        *product((Kind.MESSAGE, Kind.PROMPT), ("their own", "another's", "another's, unreadable")),
+        (Kind.ROUTINE, "another's"),
+        (Kind.FLOW, "their own"),
+    ],
+)
 async def test_who_may_change_what(stage, model, monkeypatch, kind, whose):
     monkeypatch.setenv("WHENBOT_OWNERS", ",".join(f"{stage.platform}:{stage.ids[n]}" for n in ("owner", "other")))
     allowed = {act: set() for act in CHANGES}
@@ -80,7 +89,7 @@ async def test_who_may_change_what(stage, model, monkeypatch, kind, whose):
                 if await is_allowed(bot, perform(bot, who, act, schedule)):
                     allowed[act].add(name)
     stoppers = PEOPLE if whose == "their own" else ADMINS
-    changers = set() if "unreadable" in whose else OWNERS if kind is Kind.PROMPT else stoppers
+    changers = set() if "unreadable" in whose else stoppers if kind is Kind.MESSAGE else OWNERS
     assert allowed == {act: stoppers if act in (Act.PAUSE, Act.CANCEL) else changers for act in CHANGES}
 
 

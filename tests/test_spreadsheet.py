@@ -80,7 +80,7 @@ def test_an_export_holds_no_formula_and_imports_as_the_same_schedules(monkeypatc
         ("2001-01-01 09:00,slack:C1,hi", "passed"),
         ("every hour,#eng,hi", "slack:C0123"),
         ("every hour,slack:C1,", "no text"),
-        ("every hour,slack:C1,hi,flow", "flow"),
+        ("every hour,slack:C1,hi,poem", "poem"),
         ("every hour,slack:C1,hi,prompt", "WHENBOT_MODEL"),
         ("every hour,slack:C1,hi,message,discord:4567", "author"),
         ("every hour,slack:C1,hi,message,,one cell too many", "more cells"),

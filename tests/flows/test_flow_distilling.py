@@ -110,8 +110,7 @@ def test_a_result_that_was_cut_is_still_read_as_the_value_that_it_began():
         call("fetch", "Notes", url="https://example.com/tag/v1.0"),
     )
     assert run(made.flow, [feed("v2.0"), "Notes"])[0][1] == ("fetch", {"url": "https://example.com/tag/v2.0"})
-    assert made.hosts == ("example.com",)
-    assert any("only if you allow that host" in caveat for caveat in made.caveats)
+    assert any("hosts example.com" in caveat for caveat in made.caveats)
 
 
 def test_the_runs_date_follows_the_slot_unless_the_owner_wrote_it():

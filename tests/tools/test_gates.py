@@ -23,8 +23,8 @@ from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules.circles import Circle
 from whenbot.store.options import Condition, Gate, Options, Step, Watch
 from whenbot.store.records import GateAnswer, Place
-from whenbot.tools import contents, transfers
-from whenbot.tools.gates import GateBroken, Watching, check, check_gate, diffs, feed, processes, sites, uptime
+from whenbot.tools import contents
+from whenbot.tools.gates import GateBroken, Watching, check, check_gate, diffs, feed, processes, uptime
 from whenbot.tools.http import Web
 from whenbot.tools.journal import Journal
 from whenbot.tools.reach import Reach
@@ -233,21 +233,16 @@ async def test_one_bad_answer_is_not_an_outage(bench):
 
 async def test_silence_is_down_but_our_own_refusal_is_broken(bench, closed_port):
     bench.watch(Watch.UP, closed_port)
-    assert await bench.check() is BASELINE and "is down: it did not accept" in bench.findings
+    assert await bench.check() is BASELINE and "did not accept" in bench.findings
     bench.watch(Watch.UP, bench.site.handle("/", lambda _: asyncio.Event().wait()))
     hasty, guarded = Web(["127.0.0.1"], seconds=0.02), Web([])
     bench.watching = replace(bench.watching, web=hasty)
-    assert await bench.check() is BASELINE and "is down: it did not answer in time" in bench.findings
+    assert await bench.check() is BASELINE and "did not finish answering" in bench.findings
     bench.watching = replace(bench.watching, web=guarded)
     error = await bench.broken()
     assert "not on the public internet" in str(error) and not error.transient
     await hasty.close()
     await guarded.close()
-
-
-@pytest.mark.parametrize("words", transfers._CAUSES.values())
-def test_every_failure_of_a_connection_counts_as_silence(words):
-    assert sites.silence(ToolError(words))
 
 
 async def test_a_condition_wakes_only_as_it_becomes_true(bench):
@@ -365,7 +360,7 @@ async def test_a_tool_wakes_when_its_result_changes_and_must_only_read(bench):
     assert "no tool called" in str(await bench.broken())
     for effect in (Effect.ACTS, Effect.KEEPS):
         bench.tools["git_status"] = Tool("git_status", "", {}, call, effect)
-        assert "acts on nothing" in str(await bench.broken())
+        assert "may change something" in str(await bench.broken())
     bench.tools["git_status"] = Tool("git_status", "", {}, call)
     assert await bench.answers(None, None, None) == [BASELINE, SKIP, WAKE]
     assert '- "b": 2\n+ "b": "[secret]"' in bench.findings

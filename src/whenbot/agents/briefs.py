@@ -16,7 +16,7 @@ def for_schedule(reach: Reach, agent: AgentDefinition, schedule: Schedule) -> st
     return _brief(
         reach,
         agent,
-        f"You are Whenbot, running a scheduled prompt on {reach.platform.title()}.",
+        f"You are Whenbot, running a scheduled {schedule.kind} on {reach.platform.title()}.",
         f"Nobody is there to answer a question, so make sensible assumptions, and say what you assumed.{note}",
         f"Your reply is {f'posted to {where}' if schedule.options.posts else 'stored'} just as you write it. "
         "Write only the result, in Markdown, and keep it concise.",
@@ -26,7 +26,12 @@ def for_schedule(reach: Reach, agent: AgentDefinition, schedule: Schedule) -> st
 
 def for_sub_agent(reach: Reach, agent: AgentDefinition) -> str:
     opening = "You are doing one task for another agent."
-    return _brief(reach, agent, opening, "Nobody can answer a question. Reply with your findings alone, concisely.")
+    return _brief(
+        reach,
+        agent.model_copy(update={"tasks": False}),
+        opening,
+        "Nobody can answer a question. Reply with your findings alone, concisely.",
+    )
 
 
 def for_conversation(reach: Reach, agent: AgentDefinition, speaker: str, in_public: bool, knows_zone: bool) -> str:
@@ -51,6 +56,7 @@ def for_conversation(reach: Reach, agent: AgentDefinition, speaker: str, in_publ
 
 def _brief(reach: Reach, agent: AgentDefinition, opening: str, *lines: str) -> str:
     now = f"It is now {reach.now.astimezone(reach.zone):%A %d %B %Y, %H:%M} in {zone_name(reach.zone)}."
+    tasks = ["Use note_task for each commitment that you come across."] if agent.tasks else []
     return "\n".join(
-        [f"{opening} {now}", *lines, _MATERIAL, *([f"\n{agent.instructions}"] if agent.instructions else [])]
+        [f"{opening} {now}", *lines, *tasks, _MATERIAL, *([f"\n{agent.instructions}"] if agent.instructions else [])]
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from whenbot.agents import briefs
+from whenbot.agents.distilling import Distilling
 from whenbot.agents.jobs import Jobs
 from whenbot.agents.prompts import CARRIED_TOKENS, within
 from whenbot.agents.turns import Errand
@@ -16,13 +17,15 @@ from whenbot.schedules.actors import Actor, Agency, identify, zone_of
 from whenbot.schedules.circles import Circle
 from whenbot.schedules.hosts import hosts_in
 from whenbot.schedules.operations import Operations
+from whenbot.schedules.saved_flows import SavedFlows
 from whenbot.schedules.vetting import readable_of
-from whenbot.store import remarks, runs, schedules
+from whenbot.store import remarks, runs, schedules, switches
 from whenbot.store.database import Database
 from whenbot.store.options import Options
 from whenbot.store.records import Place, Remark, Run, Schedule
 from whenbot.store.remarks import Talk
 from whenbot.timing import find_zone
+from whenbot.tools.journal import Journal
 from whenbot.tools.reach import Reach
 
 _REMEMBERED = timedelta(days=7)
@@ -44,7 +47,7 @@ class Conversations:
         actor = replace(actor, channel=talk.channel, thread=talk.thread, in_public=talk.in_public)
         return replace(actor, agency=Agency.CONVERSATION)
 
-    async def errand_for(self, adapter: Adapter, actor: Actor, run: Run, now: datetime) -> Errand:
+    async def errand_for(self, adapter: Adapter, actor: Actor, run: Run, journal: Journal, now: datetime) -> Errand:
         talk = Talk.of(run)
         said = await self.database.read(remarks.before, talk.conversation, run.id, now - _REMEMBERED)
         own_zone = await self.database.read(zone_of, actor)
@@ -60,18 +63,21 @@ class Conversations:
             (),
             _LOOK_BACK,
         )
-        agent = AgentDefinition()
+        agent, tools = AgentDefinition(), []
         if actor.is_owner:
             words = "\n".join([*(one.text for one in said if not one.by_bot), talk.text])
             reach = await self._owners_reach(adapter, actor, reach, words, await self._about(talk, actor))
-            agent = self.settings.definitions.agent(reach.options.agent)
+            reach = replace(reach, link=talk.link)
+            agent = await self.database.read(switches.agent, self.settings.definitions, reach.options.agent)
+            flows, ids = SavedFlows(self.database, self.operations), [one.id for one in said]
+            tools = [Distilling(flows, actor, talk, ids, words, journal, self.clock, now.astimezone(reach.zone)).tool()]
         brief = briefs.for_conversation(reach, agent, actor.name, talk.in_public, own_zone is not None)
         earlier = within(CARRIED_TOKENS, _exchanges(said))
         if talk.seen:
-            post = [("(A scheduled prompt ran. They are replying to what you posted.)", False), (talk.seen, True)]
+            post = [("(A schedule ran. They are replying to what you posted.)", False), (talk.seen, True)]
             earlier = within(4 * CARRIED_TOKENS, [post]) + earlier
         jobs = Jobs(self.database, self.operations, actor, own_zone, talk.answer_at, run.created_at, self.clock)
-        return Errand(reach, brief, talk.text, earlier, jobs.tools())
+        return Errand(reach, brief, talk.text, earlier, jobs.tools() + tools)
 
     async def _about(self, talk: Talk, actor: Actor) -> Schedule | None:
         """The speaker's own schedule, if they are replying to its result."""

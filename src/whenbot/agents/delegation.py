@@ -13,7 +13,7 @@ from whenbot.config.model import model_of
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.store.options import Options
-from whenbot.tools.catalogue import ASK_AGENT, Selection
+from whenbot.tools.catalogue import ASK_AGENT
 from whenbot.tools.journal import Journal
 from whenbot.tools.reach import Reach
 from whenbot.tools.steps import Steps, all_of
@@ -21,8 +21,6 @@ from whenbot.tools.tool import Arguments, Effect, Tool, ToolError
 from whenbot.tools.toolbox import Toolbox
 
 SECONDS = 300
-# They change nothing outside the journal, but speak for the whole run.
-_PARENTS_OWN = ("send_message", "stay_quiet")
 
 
 class Task(Arguments):
@@ -63,7 +61,7 @@ class Delegation:
         async def work(task: Task) -> JsonValue:
             try:
                 name = task.agent or self.reach.options.agent
-                theirs = Selection.of(self.settings, Options(agent=name))
+                theirs = await self.toolbox.selection(Options(agent=name))
                 wanted = task.tools if task.tools is not None else [*offered, "web_search"]
                 tools = {key: tool for key, tool in offered.items() if key in wanted and theirs.offers(key)}
                 return await self._run(name, tools, searches and "web_search" in wanted, task.task)
@@ -84,15 +82,15 @@ class Delegation:
         """An owner chose the agent, so it has its own tools."""
 
         async def ask(asked: AskAgent) -> str:
-            reach = replace(self.reach, options=Options(agent=asked.agent))
+            reach = replace(self.reach, options=Options(agent=asked.agent), thinks=True)
             async with self.toolbox.opened(self.adapter, reach, self.journal) as opened:
                 return await self._run(asked.agent, opened.offered, True, asked.question)
 
         return Tool.of(ASK_AGENT, AskAgent, ask)
 
     async def _run(self, name: str, tools: Mapping[str, Tool], searches: bool, task: str) -> str:
-        selection, choice = Selection.of(self.settings, Options(agent=name)), model_of(self.settings, name)
-        reading = {key: tool for key, tool in tools.items() if tool.effect is Effect.READS and key not in _PARENTS_OWN}
+        selection, choice = await self.toolbox.selection(Options(agent=name)), model_of(self.settings, name)
+        reading = {key: tool for key, tool in tools.items() if tool.effect is Effect.READS and key != "stay_quiet"}
         thinker = Thinker(
             selection.agent,
             (await self.libraries.get(choice)).dialogue(),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Literal, TypeVar
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 from sqlalchemy import Connection
 
 from whenbot.cards import wording
@@ -18,7 +18,7 @@ from whenbot.platforms.cards import Card
 from whenbot.platforms.posts import Address
 from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
-from whenbot.schedules.clauses import Clauses
+from whenbot.schedules.clauses import Clauses, read_gate, write_arguments, write_gate
 from whenbot.schedules.drafts import OnlyADraft
 from whenbot.schedules.operations import Operations, Proposal, Revision
 from whenbot.schedules.rights import Act
@@ -40,12 +40,20 @@ _CHANGES = 10  # in answer to one message
 class ScheduleJob(Arguments):
     """Make a new schedule."""
 
-    kind: Literal["message", "prompt"]
-    """A message sends its exact words, like a reminder. A prompt has an AI agent act on its instructions."""
+    kind: Literal["message", "prompt", "routine", "flow"]
+    """A message sends its exact words, like a reminder. A prompt has an AI agent act on its instructions. A routine
+    has one look around, and act only if need be. A flow runs saved tool steps, with no model."""
     when: str
     """A plain phrase, like "tomorrow at 9am" or "every Friday at 3pm"."""
-    instructions: str
-    """The message's exact text, or the prompt's instructions."""
+    instructions: str = ""
+    """The message's exact text, or the agent's instructions."""
+    flow: str = ""
+    """A saved flow's name."""
+    parameters: dict[str, JsonValue] = Field(default={})
+    """The flow's."""
+    only_when: str = ""
+    """A check at each time that costs nothing: "URL changes", "URL is down", "URL has new items", "#channel has new
+    messages" or "price at URL is below 100". A message with no text posts what the check found."""
     target: str = "me"
     """One of: me, here, a #channel, or a mention just as they wrote it."""
     name: str = ""
@@ -72,8 +80,8 @@ class UpdateScheduledJob(Arguments):
     instructions: str = ""
     target: str = ""
     name: str = ""
+    only_when: str = ""
     status: Literal["active", "paused"] | None = None
-    """Give it in a call of its own."""
 
 
 class RemoveScheduledJob(Arguments):
@@ -81,6 +89,18 @@ class RemoveScheduledJob(Arguments):
 
     job: str
     """Its id or name."""
+
+
+def _gate(written: str) -> dict[str, object]:
+    return {"gate": read_gate(written)} if written.strip() else {}
+
+
+def show(
+    connection: Connection, actor: Actor, to: Address, card: Card, approval: Approval | None, now: datetime
+) -> None:
+    if approval:
+        approvals.add(connection, approval)
+    deliveries.add(connection, [NewDelivery(None, actor.platform, actor.workspace, to, as_post(card), now)], now)
 
 
 @dataclass
@@ -104,25 +124,31 @@ class Jobs:
 
     async def _schedule(self, job: ScheduleJob) -> JsonValue:
         rule = self._read(job.zone, lambda viewpoint: read_phrase(job.when, viewpoint))
-        clauses = Clauses(name=job.name or None, test_first=job.test_first)
-        proposal = Proposal(
-            Kind(job.kind), rule, job.instructions, [job.target.strip() or "me"], self.asked_at, clauses
+        clauses = Clauses(_gate(job.only_when), name=job.name or None, test_first=job.test_first)
+        text = (
+            f"{job.flow} {write_arguments(job.parameters)}".strip() if job.kind == Kind.FLOW.value else job.instructions
         )
+        proposal = Proposal(Kind(job.kind), rule, text, [job.target.strip() or "me"], self.asked_at, clauses)
         return await self._carry_out("Scheduled", lambda now: self.operations.create(self.actor, proposal, now))
 
     async def _update(self, job: UpdateScheduledJob) -> JsonValue:
-        if bool(job.status) == any((job.when, job.zone, job.instructions, job.target, job.name)):
-            raise ToolError("Give either a status, or the things to change.")
-        if job.status:
+        current, rule = await self._find(job.job, Act.PAUSE), None  # the operation checks the rest
+        changes = any((job.when, job.zone, job.instructions, job.target, job.name, job.only_when))
+        if job.status and job.status != current.status.value:
+            if changes:
+                raise ToolError("Change its status in a call of its own.")
             return await self._apply(Act.PAUSE if job.status == "paused" else Act.RESUME, job.job)
-        current, rule = await self._find(job.job, Act.EDIT), None
+        if not changes:
+            raise ToolError(f"That changes nothing. It is {current.status}.")
         if phrase := f"{job.when} {job.zone}".strip():
             read = self._read("", lambda viewpoint: read_change(phrase, viewpoint, current.rule))
             if read.target or read.text:
                 raise ToolError("`when` takes only a time.")
             rule = read.rule
         change = Change(rule, job.target.strip() or None, job.instructions or None)
-        revision = Revision(self.asked_at, change, Clauses(name=job.name or None), version=current.version)
+        revision = Revision(
+            self.asked_at, change, Clauses(_gate(job.only_when), name=job.name or None), version=current.version
+        )
         return await self._carry_out("Changed", lambda now: self.operations.edit(self.actor, current.id, revision, now))
 
     async def _remove(self, job: RemoveScheduledJob) -> JsonValue:
@@ -164,17 +190,11 @@ class Jobs:
         self._changes += 1
         fit = self._may_know(View(schedule))
         to = self.answer_at if fit else Address(self.actor.id, is_person=True)
-        await self.database.change(self._show, to, card, approval, now)
+        await self.database.change(show, self.actor, to, card, approval, now)
         shown = "They have been shown a card" + ("." if fit else " in their DM.")
         if approval:
             return f"Nothing has changed yet: this is a draft. {shown} It takes effect when they press Confirm."
         return {"done": shown, "schedule": self._described(schedule) if fit else schedule.id}
-
-    def _show(self, connection: Connection, to: Address, card: Card, approval: Approval | None, now: datetime) -> None:
-        if approval:
-            approvals.add(connection, approval)
-        post = NewDelivery(None, self.actor.platform, self.actor.workspace, to, as_post(card), now)
-        deliveries.add(connection, [post], now)
 
     def _may_know(self, view: View) -> bool:
         return view.readable and rights.fit_for_model(self.actor, view.schedule)
@@ -196,6 +216,7 @@ class Jobs:
             "name": one.name,
             "kind": one.kind,
             "text": wording.shorten(one.text, 1_000),
+            "only": write_gate(one.options.gate) if one.options.gate else None,
             "when": f"{rule.describe()} ({rule.zone_name})" if rule else None,
             "next": f"{one.next_slot.astimezone(zone):%a %Y-%m-%d %H:%M}" if one.next_slot else None,
             "to": ", ".join(map(called, one.targets)),

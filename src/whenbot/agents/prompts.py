@@ -1,18 +1,19 @@
-"""A scheduled prompt's errand: its instruction, and the conversation that its earlier runs make."""
+"""A schedule's errand: its instruction, what its gate found, and the conversation that its earlier runs make."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from sqlalchemy import Connection
 
-from whenbot.agents import briefs
+from whenbot.agents import briefs, routines
 from whenbot.agents.thinking import tokens_in
 from whenbot.agents.turns import Errand
 from whenbot.config.settings import Settings
 from whenbot.platforms.mentions import Mention, pieces
-from whenbot.store import remarks, turns
-from whenbot.store.records import Run, Schedule
+from whenbot.store import alerts, remarks, switches, turns
+from whenbot.store.records import GateAnswer, Kind, Run, Schedule
 from whenbot.tools.reach import Reach, called
 
 CARRIED_TOKENS = 6_000
@@ -22,13 +23,20 @@ _CLEAR = re.compile(r"(?<!\S)/clear(?!\S)[ \t]*", re.IGNORECASE)
 
 def errand_for(connection: Connection, settings: Settings, schedule: Schedule, run: Run, now: datetime) -> Errand:
     reach = Reach.of(schedule, turns.last_read(connection, schedule, run.person), now)
+    if run.gate is GateAnswer.SAY or schedule.kind is Kind.MESSAGE:
+        words = run.findings if run.gate is GateAnswer.SAY or schedule.is_watcher else schedule.text
+        return Errand(replace(reach, thinks=False), "", "", words=words or "Its check found something.")
+    if schedule.kind is Kind.FLOW:
+        return Errand(reach, "", "", slot=run.due_at.astimezone(reach.zone), findings=run.findings)
     first, newline, rest = _instruction(schedule).partition("\n")
     first, fresh = _CLEAR.subn("", first)
-    text = f"{first}{newline}{rest}".strip()
-    brief = briefs.for_schedule(reach, settings.definitions.agent(schedule.options.agent), schedule)
-    return Errand(
-        reach, brief, text, () if fresh else within(CARRIED_TOKENS, _carried(connection, schedule, run, reach))
-    )
+    earlier = () if fresh else within(CARRIED_TOKENS, _carried(connection, schedule, run, reach))
+    brief = briefs.for_schedule(reach, switches.agent(connection, settings.definitions, reach.options.agent), schedule)
+    standing = None
+    if schedule.kind is Kind.ROUTINE:
+        standing = alerts.standing(connection, schedule.id, reach.circle.mark, now)
+        brief += f"\n\n{routines.protocol(reach.options.actions, standing)}"
+    return Errand(reach, brief, f"{first}{newline}{rest}".strip(), earlier, findings=run.findings, standing=standing)
 
 
 def within(tokens: int, exchanges: Sequence[Sequence[tuple[str, bool]]]) -> list[tuple[str, bool]]:

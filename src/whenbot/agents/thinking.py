@@ -4,7 +4,7 @@ import asyncio
 import gc
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -79,8 +79,13 @@ class Thinker:
         tools = json.dumps([(tool.description, tool.parameters) for tool in self.steps.tools.values()])
         self.thought.size = tokens_in(self.brief, tools, text, *(said for said, _ in earlier))
 
-    async def reply(self) -> str:
-        """Empty if it chose to stay quiet."""
+    def go_on(self, text: str) -> None:
+        """After a reply that was not the end."""
+        self.dialogue.add(text)
+        self.thought.reply = None
+
+    async def reply(self, until: Callable[[], bool] = lambda: False) -> str:
+        """Empty if it chose to stay quiet; or if `until` came true, and then it can be asked to go on."""
         thought, journal = self.thought, self.steps.journal
         while thought.reply is None:
             if thought.calls:
@@ -88,6 +93,8 @@ class Thinker:
                 results = [(_bounded(one.text), one.state is not State.FAILED) for one in entries]
                 self.dialogue.add_results(results)
                 thought.calls, thought.size = (), thought.size + tokens_in(*(text for text, _ in results))
+            if until():
+                return ""
             if journal.quiet is not None:
                 thought.reply = ""
             else:

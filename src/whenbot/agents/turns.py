@@ -1,11 +1,14 @@
-"""One agent turn, from its context to its routes, for a schedule or a conversation."""
+"""One turn, from its context to its routes. The kinds differ only in the work between."""
 
-from collections.abc import Awaitable, Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from pydantic import BaseModel, JsonValue
 
 from whenbot.agents.delegation import Delegation
+from whenbot.agents.routines import Heartbeat
 from whenbot.agents.spending import Meter, TurnFailed
 from whenbot.agents.thinking import RESULT_CHARACTERS, Libraries, Thinker, Thought
 from whenbot.cards import wording
@@ -15,7 +18,9 @@ from whenbot.platforms.adapter import Adapter
 from whenbot.schedules.decisions import RESULT as HELD
 from whenbot.schedules.decisions import Decision
 from whenbot.store.options import RESULT, Step
+from whenbot.store.records import Phase
 from whenbot.tools.catalogue import ASK_AGENT
+from whenbot.tools.flows import run_flow
 from whenbot.tools.journal import Entry, Journal, State
 from whenbot.tools.reach import Reach, called
 from whenbot.tools.steps import NeedsApproval, Steps
@@ -42,6 +47,7 @@ class Turn:
     progress: Progress = field(default_factory=Progress)
     decisions: dict[str, Decision | None] = field(default_factory=dict)
     dumps_dialogue: Callable[[], str] | None = None
+    enter: Callable[[Phase], Awaitable[None]] = lambda phase: asyncio.sleep(0)
 
     def dumps(self) -> str:
         if self.dumps_dialogue:
@@ -59,6 +65,10 @@ class Errand:
     text: str
     earlier: Sequence[tuple[str, bool]] = ()  # each with whether the agent wrote it
     own_tools: Sequence[Tool] = ()  # beside the toolbox's; they need no approval
+    slot: datetime | None = None  # in the schedule's zone
+    findings: str | None = None  # of its gate
+    words: str | None = None  # the result itself, where there is no work to do
+    standing: Mapping[str, str] | None = None  # a routine's alerts; None for any other kind
 
 
 @dataclass(frozen=True)
@@ -82,17 +92,13 @@ class Agents:
             delegation = Delegation(self.settings, self.libraries, self.toolbox, adapter, reach, journal, turn.meter)
             everything = opened.tools | {ASK_AGENT: delegation.ask_tool()}
             owners = Steps(everything, self.toolbox.secrets, journal, turn.keep, (), turn.decisions, turn.preview)
-            thinker = await self._thinker(turn, errand, opened, delegation, owners)
-            context = await owners.take(_keyed("context", reach.options.context), agreed=True, together=True)
-            if not thinker.dialogue.history:
-                thinker.begin(errand.earlier, "\n\n".join([errand.text, *map(_as_context, context)]))
-            reply = await thinker.reply()
-            # A conversation's own tools show a card, which may be all that there is to say.
-            shown = {tool.name for tool in errand.own_tools if tool.effect is Effect.ACTS}
-            said = any(one.step.tool in shown and one.state is State.DONE for one in journal.entries.values())
-            if not (reply or said or journal.quiet or journal.messages):
-                raise TurnFailed("The model's reply was empty.")
-            text = reply and _with_notes(reply, _notes(reach, turn.progress, opened, context))
+            if errand.words is not None:
+                text = errand.words
+            elif reach.options.flow:
+                steps = replace(owners, tools=opened.tools, allowed={*filter(opened.selection.allows, opened.tools)})
+                text = await run_flow(reach.options.flow, steps, errand.slot or reach.now, errand.findings)
+            else:
+                text = await self._think(turn, errand, opened, delegation, owners)
             if reach.options.hold and not turn.preview and (text or journal.messages):
                 if HELD not in turn.decisions:
                     raise NeedsApproval({HELD: wording.with_messages(text, journal.messages)})
@@ -102,6 +108,24 @@ class Agents:
             routed = await owners.take(_keyed("route", routes), agreed=True, together=True)
             failed = [f"Its route to {one.step.tool} failed. {one.text}" for one in routed if one.state is State.FAILED]
             return Product(text, journal, troubles=failed)
+
+    async def _think(self, turn: Turn, errand: Errand, opened: Opened, delegation: Delegation, owners: Steps) -> str:
+        reach, journal = errand.reach, turn.progress.journal
+        thinker = await self._thinker(turn, errand, opened, delegation, owners)
+        context = await owners.take(_keyed("context", reach.options.context), agreed=True, together=True)
+        if not thinker.dialogue.history:
+            found = [f"The check that woke this run gave this material:\n{errand.findings}"] if errand.findings else []
+            thinker.begin(errand.earlier, "\n\n".join([errand.text, *found, *map(_as_context, context)]))
+        if errand.standing is None:
+            reply = await thinker.reply()
+        else:
+            reply = await Heartbeat(thinker, reach.options.actions, errand.standing, turn.enter).beat()
+        # A conversation's own tools show a card, which may be all that there is to say.
+        shown = {tool.name for tool in errand.own_tools if tool.effect is Effect.ACTS}
+        said = any(one.step.tool in shown and one.state is State.DONE for one in journal.entries.values())
+        if not (reply or said or journal.quiet or journal.messages):
+            raise TurnFailed("The model's reply was empty.")
+        return reply and _with_notes(reply, _notes(reach, turn.progress, opened, context))
 
     async def _thinker(
         self, turn: Turn, errand: Errand, opened: Opened, delegation: Delegation, owners: Steps
@@ -144,7 +168,8 @@ def _notes(reach: Reach, progress: Progress, opened: Opened, context: Sequence[E
     """What a reader could not tell from the reply itself."""
     journal, thought = progress.journal, progress.thought
     notes = [f"The reading of {called(one)} was cut short." for one in reach.sources if one.id in journal.cut_short]
-    if reach.unattended:
+    # A gate has given it the news, and a routine looks where it sees fit.
+    if reach.unattended and not reach.options.gate and journal.plan is None:
         unread = [one for one in reach.sources if one.id not in journal.was_read and not one.is_person]
         notes += [f"{called(one)} was not read for this." for one in unread]
     notes += [f"The context from {one.step.tool} could not be had." for one in context if one.state is State.FAILED]

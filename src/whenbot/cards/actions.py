@@ -1,6 +1,7 @@
 """What a button does. It is all in the button, so any process can take the click, at any later time."""
 
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 from whenbot.platforms.cards import Button
 from whenbot.schedules.rights import Act
@@ -45,6 +46,33 @@ class Decline:
         return Button("Stop", f"decline:{self.schedule_id}", danger=True)
 
 
+@dataclass(frozen=True)
+class SaveAsFlow:
+    run_id: str
+
+    def button(self) -> Button:
+        return Button("Save as flow", f"distill:{self.run_id}")
+
+
+class TaskAct(StrEnum):
+    LIST = auto()  # from this one on
+    COMPLETE = auto()
+    DISMISS = auto()
+    REMIND = auto()  # asks which of the next three
+    SOON = auto()
+    TOMORROW = auto()
+    NEXT_WEEK = "week"
+
+
+@dataclass(frozen=True)
+class OnTask:
+    act: TaskAct
+    task_id: str
+
+    def button(self, label: str) -> Button:
+        return Button(label, f"task:{self.act}:{self.task_id}")
+
+
 _LABELS = {
     Act.PREVIEW: "Preview",
     Act.RUN: "Run now",
@@ -55,7 +83,7 @@ _LABELS = {
 }
 
 
-def read_action(action: str) -> OnSchedule | TurnPage | Answer | Decline | None:
+def read_action(action: str) -> OnSchedule | TurnPage | Answer | Decline | SaveAsFlow | OnTask | None:
     match action.split(":"):
         case [act, id, *on_post] if act in _LABELS:
             return OnSchedule(Act(act), id, bool(on_post))
@@ -65,4 +93,8 @@ def read_action(action: str) -> OnSchedule | TurnPage | Answer | Decline | None:
             return Answer(id, int(position))
         case ["decline", id]:
             return Decline(id)
+        case ["distill", id]:
+            return SaveAsFlow(id)
+        case ["task", act, id] if act in tuple(TaskAct):
+            return OnTask(TaskAct(act), id)
     return None

@@ -10,6 +10,7 @@ from whenbot.platforms.mentions import Mention, Mentioned
 _EXAMPLES = (
     "remind me in 1h30m to check the oven",
     'remind #eng every weekday at 9:25am Berlin time "Standup in 5"',
+    "tell #incidents when https://status.example.com changes",
     "prompt Fridays at 3pm in #leads: summarise this week's #support and #bugs",
 )
 _COMMANDS = (
@@ -25,14 +26,17 @@ _COMMANDS = (
         "a prompt's settings; also `agent`, `tools`, `context`, `route`, `for each`",
     ),
     ("preview ID", "a trial run that only you see; `result ID` shows a prompt's latest result"),
-    ("agents", "for owners; also `memory`, `prompts` and `conversation on`"),
+    ("agents", "for owners; also `memory`, `prompts`, `flows`, `routines`, `tasks` and `conversation on`"),
+    ("report", "how your schedules have done, and what they cost"),
     ("clear", "has the agent forget your conversation"),
     ("timezone Berlin", "the zone in which I read your times"),
 )
 
 
 def help_card() -> Card:
-    lines: list[Line] = [("Tell me what to send, where and when. Only the bot's owners can schedule a prompt.",)]
+    lines: list[Line] = [
+        ("Tell me what to send, where and when. Only the bot's owners can schedule a watcher or a prompt.",)
+    ]
     lines += [(Code(example),) for example in _EXAMPLES]
     lines.append((Strong("Managing schedules"),))
     lines += [(Code(command), ": ", *prose(meaning)) for command, meaning in _COMMANDS]

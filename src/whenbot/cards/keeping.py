@@ -1,10 +1,11 @@
 """The cards that show agents, their notes, saved prompts and a stored result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from whenbot.cards import wording
 from whenbot.cards.answers import prose
+from whenbot.config.definitions import AgentDefinition
 from whenbot.config.settings import Settings
 from whenbot.platforms.cards import Card, Code, Line, Moment, Strong
 from whenbot.store.records import Note, Run, Schedule
@@ -13,11 +14,11 @@ NOTES_SHOWN = 10
 _LINES = 12
 
 
-def agents_card(settings: Settings, today: float) -> Card:
+def agents_card(settings: Settings, agents: Mapping[str, AgentDefinition], today: float) -> Card:
     defined = settings.definitions
     lines: list[Line] = []
     for name in defined.agent_names[:_LINES]:
-        agent = defined.agent(name)
+        agent = agents[name]
         names = ", ".join(defined.tools_of(agent)) or "no tools"
         about = " · ".join(filter(None, [agent.description, agent.model or settings.model or "no model", names]))
         lines.append((Code(name), f" {wording.shorten(about, 190)}"))
@@ -56,14 +57,15 @@ def prompts_card(prompts: Mapping[str, str]) -> Card:
 
 
 def prompt_saved_card(name: str, followers: Mapping[str, str]) -> Card:
-    lines = [prose(f"Use it with `prompt WHEN: use {name}`.")]
+    return Card(f"Saved {name}", lines=(prose(f"Use it with `prompt WHEN: use {name}`."), *followers_lines(followers)))
+
+
+def followers_lines(followers: Mapping[str, str]) -> Iterator[Line]:
     if changed := [id for id, trouble in followers.items() if not trouble]:
-        lines.append((wording.shorten(f"These now have its new text: {', '.join(changed)}.", 500),))
+        yield (wording.shorten(f"These now use it as it is: {', '.join(changed)}.", 500),)
     if left := {id: trouble for id, trouble in followers.items() if trouble}:
-        id, trouble = next(iter(left.items()))
-        lines.append((wording.shorten(f"These keep their old text: {', '.join(left)}.", 500),))
-        lines.append(prose(f'{trouble} To change it: `edit {id} "use {name}"`.'))
-    return Card(f"Saved {name}", lines=tuple(lines))
+        yield (wording.shorten(f"These keep their old text: {', '.join(left)}.", 500),)
+        yield prose(next(iter(left.values())))
 
 
 def result_card(schedule: Schedule, run: Run, now: datetime) -> Card:

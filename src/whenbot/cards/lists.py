@@ -7,6 +7,7 @@ from whenbot.cards import wording
 from whenbot.cards.actions import TurnPage
 from whenbot.platforms.cards import Card, Code, Line, Link, Strong
 from whenbot.schedules.views import History, Page, View
+from whenbot.store.gates import Idle
 from whenbot.store.records import Schedule, Trigger
 from whenbot.store.runs import PastRun
 
@@ -26,7 +27,8 @@ def list_card(page: Page, ended: bool, now: datetime, undelivered: Sequence[str]
 
 
 def history_card(history: History, now: datetime) -> Card:
-    lines = tuple(_run_line(past, history.views[past.run.schedule].schedule, now) for past in history.runs)
+    lines = tuple(_idle_line(idle, history.views[idle.schedule_id].schedule, now) for idle in history.idle)
+    lines += tuple(_run_line(past, history.views[past.run.schedule].schedule, now) for past in history.runs)
     return Card("History", lines=lines or (("There are no runs to show.",),))
 
 
@@ -37,7 +39,7 @@ def _schedule_line(view: View, now: datetime) -> Line:
     state = ("next ", wording.moment(schedule.next_slot, schedule, now)) if schedule.next_slot else (schedule.status,)
     rule = schedule.sound_rule
     repeat = f"{wording.shorten(rule.describe(), 60)}, " if rule and rule.repeats else ""
-    what = f" {schedule.kind} “{wording.gist(schedule)}” → "
+    what = f" {wording.kind(schedule)} “{wording.gist(schedule)}” → "
     return (
         Code(schedule.id),
         what,
@@ -47,15 +49,28 @@ def _schedule_line(view: View, now: datetime) -> Line:
     )
 
 
+def _idle_line(idle: Idle, schedule: Schedule, now: datetime) -> Line:
+    said = f" had nothing to do {wording.plural(idle.slots, 'time')}, last "
+    return (
+        Code(schedule.id),
+        said,
+        wording.moment(idle.last_at, schedule, now),
+        " · ",
+        Code(f"history {schedule.id} all"),
+    )
+
+
 def _run_line(past: PastRun, schedule: Schedule, now: datetime) -> Line:
     run = past.run
     line: Line = (Code(schedule.id), " ", wording.moment(run.due_at, schedule, now))
     whose = f" for {wording.shorten(run.person_name or run.person, 30)}" if run.person else ""
     line += (f"{_TRIGGERS.get(run.trigger, '')}{whose}: ", Strong(run.state.replace("_", " ")))
     if reason := past.explanation:
-        line += (f". {wording.shorten(reason, 150)}",)
+        line += (f". {wording.shorten(reason, 120)}",)
     if (spent := past.spent) and (tokens := spent.input_tokens + spent.output_tokens):
         line += (f" · {tokens:,} tokens, {'about ' * spent.assumed}{wording.dollars(spent.dollars)}",)
+    if run.gate and run.gate_calls:
+        line += (f" · gate: {run.gate}, {wording.plural(run.gate_calls, 'call')}",)
     for delivery in past.deliveries[:3]:
         if delivery.link:
             line += (" · ", Link("post", delivery.link))

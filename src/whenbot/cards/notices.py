@@ -7,7 +7,7 @@ from whenbot.cards import wording
 from whenbot.cards.actions import OnSchedule
 from whenbot.platforms.posts import Post
 from whenbot.schedules.rights import Act
-from whenbot.store.records import Kind, Run, Schedule
+from whenbot.store.records import GateAnswer, Kind, Run, Schedule
 from whenbot.timing import format_instant
 
 
@@ -23,11 +23,22 @@ def orphaned(schedule: Schedule, reason: str) -> Post:
 
 def failed(schedule: Schedule, reason: str, run: Run) -> Post:
     button = OnSchedule(Act.RUN, schedule.id, on_post=True).button("Retry")
+    if run.gate is GateAnswer.BROKEN:
+        return Post(
+            f"I couldn't make the check of {_called(schedule)}. {reason} I'll keep trying, and say when it works."
+        )
     several = len(schedule.targets) + len(schedule.recipients) + len(schedule.options.routes) > 1
     if several and (run.result or run.kind is Kind.MESSAGE):
         # With no Retry, which would send it again where it has arrived.
         return Post(f"{_called(schedule)} did not reach every place. {reason} `history {schedule.id}` has its posts.")
-    return Post(f"The {schedule.kind} {schedule.id} did not go out. {reason}\n\n{schedule.text}", buttons=(button,))
+    return Post(
+        f"The {schedule.kind} {schedule.id} did not go out. {reason}\n\n{schedule.text or run.result or ''}".strip(),
+        buttons=(button,),
+    )
+
+
+def phase_post(routine: Schedule, state: str) -> Post:
+    return Post(f"The routine {_called(routine)}: {state}")
 
 
 def capped(schedule: Schedule, reason: str) -> Post:

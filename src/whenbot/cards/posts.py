@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from whenbot.cards import wording
-from whenbot.cards.actions import Decline, OnSchedule
+from whenbot.cards.actions import Decline, OnSchedule, SaveAsFlow
 from whenbot.config.settings import TERMINAL
 from whenbot.platforms.cards import Button, Card, Code, Span, plain_text
 from whenbot.platforms.mentions import Mention
@@ -29,14 +29,14 @@ def message_post(schedule: Schedule, target: Place) -> Post:
     return Post(schedule.text, footer=_footer(schedule), pings=pings, buttons=_stop(schedule, target))
 
 
-def agent_post(schedule: Schedule, to: Place, text: str) -> Post:
-    """A result, or a message that the agent sent beside it."""
+def agent_post(schedule: Schedule, to: Place, text: str, replayable: str = "") -> Post:
+    """A result, or a message that was sent beside it. `replayable` is its run, if that could become a flow."""
     footer, buttons = _footer(schedule), _stop(schedule, to)
     replies = rights.replies_to(schedule, to.address)
     if replies is not Replies.ANSWERED and not (to.is_person and to.id == schedule.author):
         footer += " · Replies are passed on to them" if replies is Replies.PASSED else " · Replies are not read"
     if to in schedule.targets and not (buttons and schedule.author):
-        buttons = _controls(schedule) + buttons
+        buttons = _controls(schedule) + (SaveAsFlow(replayable).button(),) * bool(replayable) + buttons
     return Post(text, markdown=True, footer=footer, buttons=buttons)
 
 
@@ -48,7 +48,7 @@ def preview_post(schedule: Schedule, text: str, person: str | None = None) -> Po
         buttons = (activate.button("Activate"), cancel.button())
     return Post(
         text,
-        markdown=schedule.kind is not Kind.MESSAGE and bool(person or not schedule.each),
+        markdown=(schedule.kind is not Kind.MESSAGE or schedule.is_watcher) and bool(person or not schedule.each),
         footer=footer,
         buttons=buttons,
     )
@@ -75,7 +75,10 @@ def as_post(card: Card) -> Post:
     """For a card that is not the direct answer to an event, and so goes through the outbox."""
     lines = ("".join(map(_written, line)) for line in card.lines)
     quote = (f"│ {line}" for line in card.quote.splitlines())
-    return Post("\n".join(filter(None, [card.title, *quote, *lines])), buttons=card.buttons)
+    return Post(
+        "\n".join(filter(None, [card.title, *quote, *lines, card.typed and f"```\n{card.typed}\n```"])),
+        buttons=card.buttons,
+    )
 
 
 def marked_late(post: Post, lateness: timedelta) -> Post:

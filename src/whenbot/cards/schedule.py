@@ -5,19 +5,28 @@ from datetime import datetime
 
 from whenbot.cards import wording
 from whenbot.cards.actions import Answer, OnSchedule
+from whenbot.cards.answers import prose
 from whenbot.platforms.cards import Card, Code, Line, Span, Strong
 from whenbot.platforms.mentions import Mention, Mentioned
-from whenbot.schedules import late, shaping
+from whenbot.schedules import late, routines, shaping
 from whenbot.schedules.budgets import Month
-from whenbot.schedules.clauses import write_clauses
+from whenbot.schedules.clauses import write_clauses, write_gate
 from whenbot.schedules.drafts import Draft
 from whenbot.schedules.rights import STOPPING, Act
 from whenbot.schedules.transitions import ON_TRIAL
 from whenbot.schedules.vetting import wanted_pings
 from whenbot.schedules.views import View
-from whenbot.store.records import LIVE, Kind, Schedule, Status
+from whenbot.store.records import LIVE, GateAnswer, Kind, Schedule, Status
 
 _QUOTE = 500
+_CHECKS = {
+    GateAnswer.BASELINE: "noted how things stand",
+    GateAnswer.SKIP: "nothing new",
+    GateAnswer.WAKE: "found something",
+    GateAnswer.SAY: "had something to say",
+    GateAnswer.BROKEN: "failed",
+    GateAnswer.ASLEEP: "not made",
+}
 _ACTS = {
     Status.ACTIVE: (Act.RUN, Act.PAUSE, Act.CANCEL),
     Status.PAUSED: (Act.RUN, Act.RESUME, Act.CANCEL),
@@ -30,24 +39,24 @@ def schedule_card(view: View, now: datetime, news: str = "") -> Card:
     """`news` says what has just happened to it."""
     schedule = view.schedule
     offered = [Act.STOP if act is Act.RUN and view.running else act for act in _ACTS[schedule.status]]
-    if schedule.kind is not Kind.MESSAGE and schedule.status in LIVE:
+    if schedule.uses_tools and schedule.status in LIVE:
         offered.insert(1, Act.PREVIEW)
     acts = [act for act in offered if view.readable or act in STOPPING]
     buttons = tuple(OnSchedule(act, schedule.id).button() for act in acts)
     title = news or schedule.status.title()
-    identity: Line = (f"{schedule.kind.title()} ", Code(schedule.id), f" by {wording.author(schedule)}")
+    identity: Line = (f"{wording.kind(schedule).title()} ", Code(schedule.id), f" by {wording.author(schedule)}")
     if not view.readable:
         return Card(title, lines=(identity, ("It belongs to a conversation that you can't read.",)), buttons=buttons)
     if schedule.name:
         identity += (f", named “{schedule.name}”",)
-    lines = (*_facts(schedule, now), *_spend(view.month), *_warnings(schedule), identity)
+    lines = (*_facts(schedule, now), *_state(view, now), *_spend(view.month), *_warnings(schedule), identity)
     return Card(title, wording.shorten(schedule.text, _QUOTE), lines, buttons=buttons)
 
 
 def draft_card(draft: Draft, approval_id: str, now: datetime) -> Card:
     """With the whole text, since that is what is being agreed to."""
     schedule = draft.schedule
-    what = {Act.CREATE: f"Schedule this {schedule.kind}", Act.EDIT: f"Change {schedule.id} to this"}
+    what = {Act.CREATE: f"Schedule this {wording.kind(schedule)}", Act.EDIT: f"Change {schedule.id} to this"}
     lines = list(_facts(schedule, now))
     lines += [(Strong("Name"), f": {schedule.name}")] if schedule.name else []
     lines += [("It will ping whom it mentions.",)] if schedule.pings else []
@@ -64,7 +73,8 @@ def _facts(schedule: Schedule, now: datetime) -> Iterator[Line]:
         return
     yield (Strong("When"), f": {rule.describe()} ({rule.zone_name})")
     if schedule.next_slot:
-        slots = [schedule.next_slot, *rule.upcoming(schedule.next_slot, 2)]
+        slots = [schedule.next_slot, *rule.upcoming(schedule.next_slot, 60 if schedule.options.hours else 2)]
+        slots = [slot for slot in slots if routines.is_active(schedule, slot)][:3]
         yield (Strong("Next"), ": ", *_joined((wording.moment(slot, schedule, now) for slot in slots), " · "))
     if schedule.late_limit is not None:
         yield (Strong("Sent late"), f": {late.write_policy(schedule.late_limit)}")
@@ -83,10 +93,30 @@ def _reach(schedule: Schedule) -> Iterator[Line]:
         yield (Strong("Reads my DM with"), ": ", *wording.places(people, platform, len(people)))
     if schedule.recipients:
         yield (Strong("May message"), ": ", *wording.places(schedule.recipients, platform))
-    if schedule.kind is not Kind.MESSAGE and (hosts := shaping.hosts_of(schedule)):
+    if schedule.uses_tools and (hosts := shaping.hosts_of(schedule)):
         yield (Strong("Fetches from"), ": ", wording.shorten(", ".join(hosts), 300))
-    if clauses := write_clauses(options.model_copy(update={"budget": None, "hosts": ()}), (), ()):
+    if options.gate:
+        posts = " It posts what changed." if schedule.is_watcher else ""
+        yield (Strong("Only"), f" {wording.shorten(wording.spoken(write_gate(options.gate), schedule), 600)}.{posts}")
+    if options.flow:
+        tools = ", ".join(dict.fromkeys(step.tool for step in options.flow.flow.steps))
+        yield (
+            Strong("Flow"),
+            f": {options.flow.flow.name}, version {options.flow.version}, using {wording.shorten(tools, 200)}",
+        )
+    if clauses := write_clauses(options.model_copy(update={"budget": None, "hosts": (), "gate": None}), (), ()):
         yield (Strong("Settings"), ": ", wording.shorten("; ".join(clauses), 500))
+
+
+def _state(view: View, now: datetime) -> Iterator[Line]:
+    if view.switched_off:
+        yield prose(routines.OFF)
+    if view.phase:
+        yield (Strong("Phase"), f": {view.phase}")
+    if (check := view.last_check) and check.gate:
+        yield (Strong("Last check"), ": ", wording.moment(check.due_at, view.schedule, now), f", {_CHECKS[check.gate]}")
+    elif view.schedule.options.gate:
+        yield ("Its first check only notes how things stand.",)
 
 
 def _spend(month: Month | None) -> Iterator[Line]:

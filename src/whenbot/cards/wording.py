@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from whenbot.platforms.cards import Moment, Span
 from whenbot.platforms.mentions import Mention, Mentioned, pieces
+from whenbot.schedules.clauses import write_gate
 from whenbot.store.records import EACH_PERSON, Place, Schedule
 from whenbot.timing import format_instant
 
@@ -52,11 +53,24 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
+def text_of(schedule: Schedule) -> str:
+    gate = schedule.options.gate if schedule.is_watcher else None
+    return write_gate(gate) if gate else schedule.text
+
+
+def kind(schedule: Schedule) -> str:
+    return "watcher" if schedule.is_watcher else schedule.kind
+
+
 def gist(schedule: Schedule, limit: int = 60) -> str:
     """Its name, or the start of its text on one line."""
-    names = {one.id: one.name for one in schedule.places}
-    text = "".join(piece if isinstance(piece, str) else _spoken(piece, names) for piece in pieces(schedule.text))
-    return shorten(schedule.name or " ".join(text.split()), limit)
+    return shorten(schedule.name or " ".join(spoken(text_of(schedule), schedule).split()), limit)
+
+
+def spoken(text: str, of: Schedule) -> str:
+    """With names in place of mentions."""
+    names = {one.id: one.name for one in of.places}
+    return "".join(piece if isinstance(piece, str) else _spoken(piece, names) for piece in pieces(text))
 
 
 def duration(span: timedelta) -> str:

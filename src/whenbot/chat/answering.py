@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from whenbot.cards.answers import remark_card
 from whenbot.cards.approvals import decided_card
 from whenbot.cards.schedule import schedule_card
+from whenbot.chat.automation import FREE_MEMORY, Automation
 from whenbot.chat.pending import from_approval
 from whenbot.chat.scheduling import Scheduling
 from whenbot.chat.visit import Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.events import Placement, Reply
-from whenbot.schedules import decisions, drafts, rights
+from whenbot.schedules import decisions, drafts, rights, saved_flows
 from whenbot.schedules.decisions import Decision
 from whenbot.schedules.drafts import Draft
 from whenbot.schedules.operations import Operations
@@ -28,6 +29,7 @@ class Answering:
     database: Database
     operations: Operations
     scheduling: Scheduling
+    automation: Automation
 
     async def take(self, visit: Visit, approval_id: str, position: int) -> Reply:
         approval = await self.database.read(approvals.get, approval_id)
@@ -39,20 +41,21 @@ class Answering:
             approval = await self.database.change(decisions.decide, approval.id, decision, visit.now)
             # With more time, the question and its buttons must stay.
             return Reply(decided_card(approval, visit.now), Placement.USUAL if approval.answer else Placement.PRIVATE)
+        handlers = {
+            drafts.SUBJECT: self._confirm,
+            saved_flows.SUBJECT: self.automation.confirm_flow,
+            FREE_MEMORY: self.automation.free_memory,
+        }
         if not await self.database.write(approvals.answer, approval.id, str(position), visit.now):
             if approval.answer is not None or approval.deadline > visit.now:
                 raise BadInput("That question has already been answered.")
-            visit.typed = "" if approval.subject == drafts.SUBJECT else from_approval(approval)[0].text
+            visit.typed = "" if approval.subject in handlers else from_approval(approval)[0].text
             raise BadInput(_EXPIRED)
-        if approval.subject != drafts.SUBJECT:
-            return await self.scheduling.go_on(visit, approval, position)
-        return (
-            await self._confirm(visit, approval)
-            if position == 0
-            else Reply(remark_card("All right, nothing is changed."))
-        )
+        return await handlers.get(approval.subject, self.scheduling.go_on)(visit, approval, position)
 
-    async def _confirm(self, visit: Visit, approval: Approval) -> Reply:
+    async def _confirm(self, visit: Visit, approval: Approval, position: int) -> Reply:
+        if position:
+            return Reply(remark_card("All right, nothing is changed."))
         actor, draft = visit.actor, Draft.of(approval)
         if approval.workspace != actor.workspace:
             actor = replace(

@@ -7,6 +7,7 @@ from whenbot.cards.answers import help_card
 from whenbot.cards.keeping import result_card
 from whenbot.cards.lists import HISTORY_SIZE, PAGE_SIZE, history_card, list_card
 from whenbot.cards.schedule import schedule_card
+from whenbot.chat.automation import Automation, is_automation
 from whenbot.chat.keeping import KeepingCommands, is_keeping
 from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
@@ -28,18 +29,27 @@ _AN_ID = re.compile(r"[b-df-hj-np-tv-z2-9]{4,8}", re.IGNORECASE)
 
 
 def is_command(text: str) -> bool:
-    return _first_word(text)[0].lower() in {*_ON_ONE, "help", "list", "history", "timezone"} or is_keeping(text)
+    return (
+        _first_word(text)[0].lower() in {*_ON_ONE, "help", "list", "history", "timezone"}
+        or is_keeping(text)
+        or is_automation(text)
+    )
 
 
 class Commands:
-    def __init__(self, operations: Operations, scheduling: Scheduling, keeping: KeepingCommands) -> None:
+    def __init__(
+        self, operations: Operations, scheduling: Scheduling, keeping: KeepingCommands, automation: Automation
+    ) -> None:
         self._operations = operations
         self._scheduling = scheduling
         self._keeping = keeping
+        self._automation = automation
 
     async def answer(self, visit: Visit, pending: Pending) -> Reply:
+        if reply := await self._automation.answer(visit, pending):
+            return reply
         if card := await self._keeping.answer(visit, pending.text):
-            return Reply(card, Placement.PRIVATE if visit.actor.in_public else Placement.USUAL)
+            return visit.privately(card)
         word, rest = _first_word(pending.text)
         try:
             return await self._answer(visit, pending, word.lower(), rest)
@@ -53,7 +63,7 @@ class Commands:
         if word == "list":
             return await self._list(visit, rest.lower().split())
         if word == "history":
-            return await self._history(visit, _bare(rest))
+            return await self._history(visit, rest)
         if word == "timezone":
             return await self._scheduling.zone(visit, rest)
         if word in _ON_ONE and not rest:
@@ -62,8 +72,7 @@ class Commands:
             return await self.act(visit, _ACTS[word], _bare(rest))
         if word == "result":
             view, run = await self._operations.views.latest_result(visit.actor, _bare(rest))
-            placement = Placement.PRIVATE if visit.actor.in_public else Placement.USUAL
-            return Reply(result_card(view.schedule, run, visit.now), placement)
+            return visit.privately(result_card(view.schedule, run, visit.now))
         if word == "edit":
             reference, change = _first_word(rest)
             return await self._scheduling.edit(visit, _bare(reference), replace(pending, text=change))
@@ -90,8 +99,9 @@ class Commands:
             raise Unread("I can show `list`, a later page with `list 2`, or ended schedules too with `list all`.")
         return await self.page(visit, numbers[0] if numbers else 1, ended="all" in words)
 
-    async def _history(self, visit: Visit, reference: str) -> Reply:
-        history = await self._operations.views.history(visit.actor, reference, HISTORY_SIZE)
+    async def _history(self, visit: Visit, words: str) -> Reply:
+        reference, everything = re.subn(r"(?i)(^|\s+)all$", "", words)
+        history = await self._operations.views.history(visit.actor, _bare(reference), HISTORY_SIZE, not everything)
         return visit.reply(history_card(history, visit.now), history.views.values())
 
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from whenbot.cards import wording
-from whenbot.cards.actions import Answer, Decline, OnSchedule, TurnPage, read_action
+from whenbot.cards.actions import Answer, Decline, OnSchedule, OnTask, SaveAsFlow, TurnPage, read_action
 from whenbot.cards.answers import remark_card, who_can_help
 from whenbot.chat.answering import Answering
+from whenbot.chat.automation import Automation
 from whenbot.chat.commands import Commands
 from whenbot.chat.keeping import KeepingCommands
 from whenbot.chat.pending import Pending
@@ -26,6 +27,7 @@ from whenbot.schedules import limits, rights
 from whenbot.schedules.actors import identify
 from whenbot.schedules.keeping import Keeping
 from whenbot.schedules.operations import Operations
+from whenbot.schedules.switching import Switching
 from whenbot.store import events
 from whenbot.store.database import Database
 
@@ -46,10 +48,12 @@ class Desk:
         self._adapters = adapters
         self._clock = clock
         self._operations = operations
-        scheduling = Scheduling(database, operations)
-        self._commands = Commands(operations, scheduling, KeepingCommands(Keeping(database, settings, operations)))
+        scheduling = Scheduling(database, operations, Switching(database, settings, operations))
+        self._automation = Automation(database, settings, operations, scheduling)
+        keeping = KeepingCommands(Keeping(database, settings, operations))
+        self._commands = Commands(operations, scheduling, keeping, self._automation)
         self._talking = Talking(database, settings, self._commands)
-        self._answering = Answering(database, operations, scheduling)
+        self._answering = Answering(database, operations, scheduling, self._automation)
 
     async def handle(self, event: Event) -> Reply | None:
         if isinstance(event, RightsChanged):
@@ -92,6 +96,10 @@ class Desk:
                 return await self._commands.page(visit, number, ended)
             case Answer(approval_id, position):
                 return await self._answering.take(visit, approval_id, position)
+            case SaveAsFlow(run_id):
+                return await self._automation.offer_flow(visit, run_id)
+            case OnTask() as click:
+                return await self._automation.on_task(visit, click)
             case Decline(schedule_id):
                 await self._operations.decline(visit.actor, schedule_id, visit.now)
                 return Reply(remark_card("All right, you will get no more of these."), Placement.PRIVATE)

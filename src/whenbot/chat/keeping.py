@@ -34,7 +34,7 @@ class KeepingCommands:
         if not (said := _WORDS.fullmatch(text)):
             return None
         if said["agents"]:
-            return agents_card(keeping.settings, await keeping.spent_today(actor, visit.now))
+            return agents_card(keeping.settings, *await keeping.agents(actor, visit.now))
         if said["note"]:
             return remark_card(f"Forgot {wording.plural(await keeping.forget_notes(actor, said['note']), 'note')}.")
         if said["memory"]:

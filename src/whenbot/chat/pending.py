@@ -36,6 +36,7 @@ class Option:
     kind: Kind | None = None
     confirmed: bool = False
     zone: str = ""
+    memory_of: str = ""  # an agent, whose memory it switches on
 
 
 _DETAILS = TypeAdapter(tuple[Pending, tuple[Option, ...]])

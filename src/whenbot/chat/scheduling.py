@@ -14,7 +14,10 @@ from whenbot.schedules.actors import Actor, zone_of
 from whenbot.schedules.clauses import opens_with_clause, read_clauses, take_clauses
 from whenbot.schedules.operations import Operations, Proposal, Revision
 from whenbot.schedules.rights import Act, NeedsConfirmation
+from whenbot.schedules.routines import NeedsMemory
+from whenbot.schedules.switching import Switching
 from whenbot.schedules.views import View
+from whenbot.schedules.watchers import watcher_in
 from whenbot.store import approvals, people
 from whenbot.store.database import Database
 from whenbot.store.records import Approval, Kind, Schedule
@@ -55,9 +58,10 @@ class _Saved:
 
 
 class Scheduling:
-    def __init__(self, database: Database, operations: Operations) -> None:
+    def __init__(self, database: Database, operations: Operations, switching: Switching) -> None:
         self._database = database
         self._operations = operations
+        self._switching = switching
 
     async def request(self, visit: Visit, pending: Pending) -> Reply:
         # Someone who has just been asked for their zone may well answer with the city alone.
@@ -91,6 +95,8 @@ class Scheduling:
         option = options[position]
         if option == _NEVER_MIND:
             return Reply(remark_card("All right, nothing is saved.", "" if actor.in_public else pending.text))
+        if option.memory_of:
+            await self._switching.set_for_agent(actor, option.memory_of, "memory", True)
         if option.zone:
             await self._set_zone(actor, option.zone)
         answers = (*pending.answers, option.answer) if option.answer else pending.answers
@@ -112,6 +118,10 @@ class Scheduling:
             outcome = await (self._change if pending.edits else self._create)(visit, actor, pending, viewpoint)
         except ZoneNeeded:
             return await self._ask(visit, actor, "zone", pending, _ZONE_QUESTION, _ZONE_OPTIONS)
+        except NeedsMemory as need:
+            question = f"A routine needs memory, and the agent {need.agent} has it off. Shall I switch it on?"
+            offer = (Option("Switch memory on", memory_of=need.agent), _NEVER_MIND)
+            return await self._ask(visit, actor, "pending", pending, question, offer)
         except NeedsConfirmation as need:
             options = (Option("Yes, schedule it", confirmed=True), _NEVER_MIND)
             reply = await self._ask(visit, actor, "pending", pending, f"{need} Is that what you want?", options)
@@ -137,13 +147,18 @@ class Scheduling:
     async def _create(
         self, visit: Visit, actor: Actor, pending: Pending, viewpoint: Viewpoint
     ) -> _Saved | Question | tuple[str, tuple[Option, ...]]:
+        if watcher := watcher_in(pending.text, viewpoint):
+            if isinstance(watcher, Question):
+                return watcher
+            proposal = replace(watcher, confirmed=pending.confirmed)
+            return _Saved(await self._operations.create(actor, proposal, visit.now), ())
         text, clauses = take_clauses(pending.text)
         try:
             request = read_request(text, viewpoint)
         except BadInput as refusal:
             if (
                 clauses
-                or head_of(text).kind == "prompt"
+                or head_of(text).kind not in (None, "message")
                 or (opens_with_verb(text) and not isinstance(refusal, NotUnderstood))
             ):
                 raise

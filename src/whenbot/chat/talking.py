@@ -21,6 +21,7 @@ from whenbot.platforms.events import Reply, Typed
 from whenbot.platforms.posts import Address
 from whenbot.schedules import limits, rights
 from whenbot.schedules.actors import Actor, whom_to_tell
+from whenbot.schedules.clauses import read_watcher
 from whenbot.store import deliveries, remarks, turns, workspaces
 from whenbot.store.columns import new_id
 from whenbot.store.database import Database
@@ -52,7 +53,7 @@ class Talking:
         if reply or subject.policy is Replies.IGNORED:
             return reply
         where = actor.workspace, actor.channel, actor.thread, actor.in_public, at, event.message
-        talk = Talk(conversation, UNSENDABLE.sub("", text), *where, subject.run_id, subject.seen)
+        talk = Talk(conversation, UNSENDABLE.sub("", text), *where, subject.run_id, subject.seen, event.link)
         await self.database.change(self._take, actor, talk, subject, visit.now)
         if subject.schedule and subject.policy is Replies.PASSED:
             return Reply(remark_card(f"I have passed that on to {wording.author(subject.schedule)}."))
@@ -81,7 +82,7 @@ class Talking:
 
     async def _by_grammar(self, visit: Visit, pending: Pending) -> Reply | None:
         with suppress(Unread):
-            if is_command(pending.text) or not is_talk(pending.text):
+            if is_command(pending.text) or read_watcher(pending.text) or not is_talk(pending.text):
                 return await self.commands.answer(visit, pending)
         return None
 

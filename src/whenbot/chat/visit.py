@@ -23,6 +23,9 @@ class Visit:
     actor: Actor = field(init=False)
     replying: bool = False  # to an agent's post, so only a plain request is taken as one
 
+    def privately(self, card: Card) -> Reply:
+        return Reply(card, Placement.PRIVATE if self.actor.in_public else Placement.USUAL)
+
     def reply(self, card: Card, about: Iterable[View]) -> Reply:
         """In private, unless everyone who would see it may know of these schedules."""
         fit = all(rights.fit_for_audience(self.actor, view.schedule) for view in about)

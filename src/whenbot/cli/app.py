@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from whenbot.cli import bot, data, files, manage
+from whenbot.cli import automation, bot, data, files, manage
 from whenbot.cli.when import when
 from whenbot.config.errors import SettingError, WhenbotError
 
@@ -31,6 +31,10 @@ app.command()(manage.resume)
 app.command()(manage.cancel)
 app.command()(manage.stop)
 app.command()(manage.memory)
+app.command()(automation.report)
+app.command()(automation.routines)
+app.command()(automation.wake)
+app.add_typer(automation.flow, name="flow")
 app.command()(manage.health)
 app.command("import")(files.import_file)
 app.command()(files.export)

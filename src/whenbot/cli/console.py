@@ -21,6 +21,7 @@ from whenbot.schedules.references import write_place
 from whenbot.schedules.rights import Act
 from whenbot.schedules.shaping import write_settings
 from whenbot.schedules.views import View
+from whenbot.schedules.watchers import watcher_in
 from whenbot.store.records import Kind, Schedule
 from whenbot.store.runs import PastRun
 from whenbot.timing import Question, Viewpoint, find_zone, read_request
@@ -30,21 +31,32 @@ _HISTORY_SIZE = 50
 
 async def add(offline: Offline, text: str, to: str | None, name: str, zone: str | None, late: str) -> None:
     limits.check_request(text)
-    text, clauses = take_clauses(text)
-    clauses = replace(clauses, name=name or clauses.name, late=late or clauses.late)
-    request = read_request(text, Viewpoint(offline.now, find_zone(zone or offline.settings.timezone)))
-    if isinstance(request, Question):
-        raise unclear(request)
-    if request.kind is None:
-        raise BadInput("Is that a message or a prompt? Write `remind me WHEN to TEXT`, or `prompt WHEN: INSTRUCTION`.")
-    if to and request.target not in (None, "me", "here"):
-        raise BadInput(f"The request names {request.target}, and --to names {to}. Keep one.")
-    if to and ":" not in to:
-        raise BadInput(f"--to needs a platform and an id, like slack:C0123 or discord:4567, and not “{to}”.")
-    targets = to.replace(",", " ").split() if to else [request.target, *request.also] if request.target else []
-    proposal = Proposal(Kind.named(request.kind), request.rule, request.text, targets, offline.now, clauses)
+    viewpoint = Viewpoint(offline.now, find_zone(zone or offline.settings.timezone))
+    proposal = watcher_in(text, viewpoint) or _proposal(text, viewpoint)
+    if isinstance(proposal, Question):
+        raise unclear(proposal)
+    if to and (named := [one for one in proposal.targets if one not in ("me", "here")]):
+        raise BadInput(f"The request names {named[0]}, and --to names {to}. Keep one.")
+    clauses = replace(proposal.clauses, name=name or proposal.clauses.name, late=late or proposal.clauses.late)
+    proposal = replace(proposal, targets=places(to) or proposal.targets, clauses=clauses)
     schedule = await offline.operations.create(OPERATOR, proposal, offline.now)
     await _show(offline, schedule, f"Scheduled. {_sent_by(schedule)}")
+
+
+def places(to: str | None) -> list[str]:
+    if to and ":" not in to:
+        raise BadInput(f"--to needs a platform and an id, like slack:C0123 or discord:4567, and not “{to}”.")
+    return (to or "").replace(",", " ").split()
+
+
+def _proposal(text: str, viewpoint: Viewpoint) -> Proposal | Question:
+    text, clauses = take_clauses(text)
+    if isinstance(request := read_request(text, viewpoint), Question):
+        return request
+    if request.kind is None:
+        raise BadInput("Is that a message or a prompt? Write `remind me WHEN to TEXT`, or `prompt WHEN: INSTRUCTION`.")
+    targets = [request.target, *request.also] if request.target else []
+    return Proposal(Kind.named(request.kind), request.rule, request.text, targets, viewpoint.now, clauses)
 
 
 async def change(offline: Offline, reference: str, settings: str) -> None:
@@ -60,19 +72,19 @@ async def result(offline: Offline, reference: str) -> None:
 async def memory(offline: Offline, query: str, forget: str | None) -> None:
     keeping = Keeping(offline.database, offline.settings, offline.operations)
     if forget is None:
-        _print(notes_card(*await keeping.notes(OPERATOR, query), limit=None))
+        print_card(notes_card(*await keeping.notes(OPERATOR, query), limit=None))
     else:
         print(f"Forgot {wording.plural(await keeping.forget_notes(OPERATOR, forget), 'note')}.")
 
 
 async def _show(offline: Offline, schedule: Schedule, news: str) -> None:
-    _print(schedule_card(await offline.operations.views.in_full(View(schedule), offline.now), offline.now, news))
+    print_card(schedule_card(await offline.operations.views.in_full(View(schedule), offline.now), offline.now, news))
 
 
 async def apply(offline: Offline, act: str, reference: str) -> None:
     view = await offline.operations.apply(OPERATOR, Act(act), reference, offline.now)
     news = f"Queued to {act} now. {_sent_by(view.schedule)}" if act in (Act.RUN, Act.PREVIEW) else ""
-    _print(schedule_card(view, offline.now, news))
+    print_card(schedule_card(view, offline.now, news))
 
 
 async def list_schedules(offline: Offline, ended: bool, as_json: bool) -> None:
@@ -80,15 +92,17 @@ async def list_schedules(offline: Offline, ended: bool, as_json: bool) -> None:
     if as_json:
         print(json.dumps([_schedule_json(view.schedule) for view in page.views]))
     else:
-        _print(list_card(page, ended, offline.now))
+        print_card(list_card(page, ended, offline.now))
 
 
-async def history(offline: Offline, reference: str | None, as_json: bool) -> None:
-    found = await offline.operations.views.history(OPERATOR, reference, None if as_json else _HISTORY_SIZE)
+async def history(offline: Offline, reference: str | None, as_json: bool, everything: bool) -> None:
+    found = await offline.operations.views.history(
+        OPERATOR, reference, None if as_json else _HISTORY_SIZE, not (as_json or everything)
+    )
     if as_json:
         print(json.dumps([_run_json(past) for past in found.runs]))
     else:
-        _print(history_card(found, offline.now))
+        print_card(history_card(found, offline.now))
 
 
 async def health(offline: Offline) -> bool:
@@ -101,7 +115,7 @@ def _sent_by(schedule: Schedule) -> str:
     return f"It is sent while `whenbot {'chat' if schedule.platform == 'terminal' else 'serve'}` is running."
 
 
-def _print(card: Card) -> None:
+def print_card(card: Card) -> None:
     quote = (f"│ {line}" for line in card.quote.splitlines())
     print(printable("\n".join([card.title, *quote, *("".join(map(plain_text, line)) for line in card.lines)])))
 
@@ -144,6 +158,8 @@ def _run_json(past: PastRun) -> dict[str, object]:
         "output_tokens": spent and spent.output_tokens,
         "cost": spent and round(spent.dollars, 6),
         "cost_assumed": spent and bool(spent.assumed),
+        "gate": run.gate,
+        "gate_calls": run.gate_calls,
         "result": run.result,
         "steps": json.loads(run.trace_json or "[]"),
     }

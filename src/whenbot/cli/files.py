@@ -17,14 +17,18 @@ def import_file(
     from whenbot.cli.setup import offline
     from whenbot.schedules.spreadsheet import import_csv, unused_columns
 
-    try:
-        text = file.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise BadInput(f"{file} is not UTF-8 text. In your spreadsheet, save it as “CSV UTF-8”.") from None
+    text = read_text(file, "In your spreadsheet, save it as “CSV UTF-8”.")
     added = offline(lambda it: import_csv(it.operations, text, it.settings.timezone, it.now))
     print(f"Imported {plural(len(added), 'schedule')}.")
     if unused := unused_columns(text):
         print(f"These columns were not used: {', '.join(unused)}.", file=sys.stderr)
+
+
+def read_text(file: Path, fix: str = "Save it again as UTF-8.") -> str:
+    try:
+        return file.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise BadInput(f"{file} is not UTF-8 text. {fix}") from None
 
 
 def export(

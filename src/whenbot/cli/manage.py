@@ -15,7 +15,7 @@ def add(
     tz: Annotated[str | None, typer.Option(help="The time zone. Default: WHENBOT_TIMEZONE.")] = None,
     late: Annotated[str, typer.Option(help="How late it may be sent: always, never, or like '2 hours'.")] = "",
 ) -> None:
-    """Schedule a message or a prompt."""
+    """Schedule a message, watcher, prompt, routine or flow."""
     from whenbot.cli import console, setup
 
     setup.offline(lambda offline: console.add(offline, " ".join(request), to, name, tz, late))
@@ -34,11 +34,12 @@ def list_schedules(
 def history(
     reference: Annotated[str | None, typer.Argument(metavar="[ID]", help="Only this schedule's.")] = None,
     as_json: Json = False,
+    everything: Annotated[bool, typer.Option("--all", help="Show each check that found nothing, too.")] = False,
 ) -> None:
     """Show the latest runs, and why any did not go out."""
     from whenbot.cli import console, setup
 
-    setup.offline(lambda offline: console.history(offline, reference, as_json))
+    setup.offline(lambda offline: console.history(offline, reference, as_json, everything))
 
 
 def show(reference: Reference) -> None:

@@ -130,7 +130,7 @@ class Definitions(_Table):
         if clash := set(self.mcp) & set(BUILT_IN_TOOLS):
             raise ValueError(f"the MCP server “{min(clash)}” has the name of a built-in tool. Rename it")
         for name, agent in self.agents.items():
-            for tool in (*(agent.tools or ()), *agent.allow):
+            for tool in (*(agent.tools or ()), *(one for one in agent.allow if one != "push")):
                 if tool not in BUILT_IN_TOOLS and not self.server_of(tool):
                     known = ", ".join((*BUILT_IN_TOOLS, *self.mcp))
                     raise ValueError(f"the agent {name} names the tool “{tool}”, and there are only {known}")
@@ -148,7 +148,7 @@ class Definitions(_Table):
     def tools_of(self, agent: AgentDefinition) -> list[str]:
         """The names of its tools and servers."""
         named = (*BUILT_IN_TOOLS, *self.mcp) if agent.tools is None else agent.tools
-        return [tool for tool in named if agent.memory or tool not in MEMORY_TOOLS]
+        return [tool for tool in named if agent.memory or tool not in MEMORY_TOOLS] + ["note_task"] * agent.tasks
 
     def server_of(self, tool: str) -> str | None:
         """The MCP server that a tool's name, or a server's own, refers to."""

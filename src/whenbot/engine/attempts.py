@@ -11,14 +11,15 @@ from whenbot.agents.spending import CapReached
 from whenbot.cards import notices
 from whenbot.cards.approvals import question_post
 from whenbot.config.settings import Settings
-from whenbot.engine import results, setbacks
+from whenbot.engine import gating, results, setbacks
+from whenbot.engine.gating import Gated
 from whenbot.engine.results import Result
 from whenbot.schedules import decisions
 from whenbot.schedules.actors import whom_to_tell
 from whenbot.store import approvals, deliveries, events, runs, schedules, turns
 from whenbot.store.columns import new_id
 from whenbot.store.options import Options, Step
-from whenbot.store.records import Approval, Outcome, Run, RunStatus, Trigger
+from whenbot.store.records import Approval, GateAnswer, Outcome, Run, RunStatus, Trigger
 from whenbot.store.remarks import Talk
 
 _RETRY_AFTER = (timedelta(seconds=15), timedelta(minutes=1), timedelta(minutes=5))
@@ -51,19 +52,26 @@ class ForEach:
     people: Sequence[str]
 
 
-End = Result | Setback | Wait | Asking | ForEach | CapReached
+End = Result | Setback | Wait | Asking | ForEach | CapReached | Gated
 
 
 def conclude(connection: Connection, settings: Settings, run: Run, end: End, now: datetime) -> None:
     match end:
         case Result():
             results.store(connection, settings, run, end, now)
+        case Gated():
+            gating.store(connection, settings, run, end, now)
         case Wait(reason):
             runs.set_columns(connection, [run.id], status=RunStatus.QUEUED, reason=reason, retry_at=now + _WAIT)
         case Asking():
             _ask(connection, settings, run, end, now)
         case ForEach(people):
-            theirs = {"schedule_id": run.schedule_id, "parent_id": run.id, "viewer": run.viewer}
+            theirs = {
+                "schedule_id": run.schedule_id,
+                "parent_id": run.id,
+                "viewer": run.viewer,
+                "findings": run.findings,
+            }
             for person in people:
                 turns.queue(connection, run.platform, run.kind, run.trigger, now, person=person, **theirs)
             _wait(connection, run, "{}", "It is running for each person.")
@@ -76,7 +84,9 @@ def conclude(connection: Connection, settings: Settings, run: Run, end: End, now
             runs.set_columns(connection, [run.id], status=RunStatus.QUEUED, **again)
         case Setback(Outcome.SKIPPED, reason):
             runs.finish(connection, [run.id], Outcome.SKIPPED, reason, now)
-        case Setback(outcome, reason, halts):
+        case Setback(outcome, reason, halts, transient):
+            gate = GateAnswer.BROKEN if run.gating else run.gate
+            runs.set_columns(connection, [run.id], transient=transient or outcome is not Outcome.FAILED, gate=gate)
             setbacks.fail(connection, settings, run.id, outcome, reason, halts, now)
 
 
@@ -86,7 +96,7 @@ def _ask(connection: Connection, settings: Settings, run: Run, asking: Asking, n
     else:
         schedule = schedules.get(connection, run.schedule)
         decider, workspace, options = whom_to_tell(settings, schedule), schedule.workspace, schedule.options
-        who = f"The prompt {schedule.id}" + (f", for {run.person_name[:40]}," if run.person_name else "")
+        who = f"The {schedule.kind} {schedule.id}" + (f", for {run.person_name[:40]}," if run.person_name else "")
     if decider is None:
         reason = "It needs an owner's approval, and there is none to ask. Set WHENBOT_OWNERS."
         setbacks.fail(connection, settings, run.id, Outcome.FAILED, reason, True, now)

@@ -98,5 +98,5 @@ class Auditor:
 
 
 def _what_is_checked(one: Schedule) -> Hashable:
-    whose = one.workspace, one.author, one.origin, one.kind, one.confirmed, rights.is_confined(one)
+    whose = one.workspace, one.author, one.origin, one.kind, one.confirmed, rights.is_confined(one), one.uses_tools
     return *whose, one.targets, one.sources, one.recipients, one.each, *wanted_pings(one)

@@ -49,7 +49,7 @@ class Claimer:
         return claimed, earliest - LEAD if earliest and earliest - LEAD > now else earliest
 
     def _start_queued_messages(self, connection: Connection, now: datetime) -> bool:
-        queued = turns.startable(connection, self.platform, Kind.MESSAGE, BATCH, now)
+        queued = turns.startable(connection, self.platform, turns.Pool.MESSAGES, BATCH, now)
         for run in queued:
             schedule = schedules.get(connection, run.schedule)
             posts = _posts(schedule, run.id, run.due_at, run.expires_at)
@@ -86,7 +86,7 @@ class Claimer:
             if settled.last_missed:
                 fired.append(run := runs.new(schedule, oldest, now))
                 missed[run.id] = _why_missed(schedule, oldest, settled.last_missed, now)
-            if settled.run and schedule.kind is Kind.MESSAGE:
+            if settled.run and not schedule.uses_tools:
                 fired.append(run := runs.new(schedule, settled.run, now, RunStatus.DELIVERING, settled.expires_at))
                 posts += _posts(schedule, run.id, settled.run, settled.expires_at)
             elif settled.run:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from whenbot.store.records import Kind
 from whenbot.timing import Rule
 
-_WORTH_SENDING = {Kind.MESSAGE: timedelta(hours=2), Kind.PROMPT: timedelta(days=1)}
+_WORTH_SENDING = dict.fromkeys(Kind, timedelta(days=1)) | {Kind.MESSAGE: timedelta(hours=2)}
 _NOTICEABLE = timedelta(minutes=1)
 
 

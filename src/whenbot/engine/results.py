@@ -12,12 +12,13 @@ from whenbot.config.settings import Settings
 from whenbot.engine import setbacks
 from whenbot.platforms.posts import Address, Post
 from whenbot.schedules.decisions import Decision
-from whenbot.store import deliveries, remarks, runs, schedules
+from whenbot.schedules.flows import why_left_out
+from whenbot.store import alerts, deliveries, gates, remarks, runs, schedules
 from whenbot.store.columns import new_id
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import Outcome, Remark, Run, RunStatus, Schedule
+from whenbot.store.records import Kind, Outcome, Remark, Run, RunStatus, Schedule
 from whenbot.store.remarks import Talk
-from whenbot.tools.journal import State
+from whenbot.tools.journal import Journal, State
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ def store(connection: Connection, settings: Settings, run: Run, result: Result, 
     product = result.product
     read = f" {' '.join(product.journal.was_read)} "
     done = {"result": product.text or None, "sources_read": read, "circle": result.circle, "progress_json": None}
-    runs.set_columns(connection, [run.id], status=RunStatus.DELIVERING, reason=None, **done)
+    if run.gate_state_json and not run.viewer:
+        gates.advance(connection, run.schedule, run.gate_state_json)
+    runs.set_columns(connection, [run.id], status=RunStatus.DELIVERING, reason=None, gate_state_json=None, **done)
     if result.schedule is None:
         _answer(connection, run, product.text, now)
     elif run.viewer:
@@ -43,6 +46,8 @@ def store(connection: Connection, settings: Settings, run: Run, result: Result, 
     elif product.withheld:
         _withhold(connection, settings, run, result.schedule, product, now)
     else:
+        if plan := product.journal.plan:
+            alerts.record(connection, run.schedule, result.circle, plan.raised, plan.over, now)
         _deliver(connection, settings, run, result.schedule, product, run.due_at if result.late else now, now)
 
 
@@ -61,7 +66,10 @@ def _deliver(
     else:
         texts = [(to, product.text) for to in of.targets if product.text and of.options.posts]
         texts = [(to, text) for to, text in texts + product.journal.messages if to.id not in stored.declined]
-        out = [(to, posts.agent_post(stored if run.person else of, to, text)) for to, text in texts]
+        replayable = run.id if of.kind is Kind.PROMPT and not run.person and _can_replay(product.journal) else ""
+        out = [(to, posts.agent_post(stored if run.person else of, to, text, replayable)) for to, text in texts]
+    if of.kind is Kind.MESSAGE and product.text == of.text:
+        out = [(to, posts.message_post(of, to)) for to, _ in out]
     recovers = bool(of.causes_told) and not run.parent_id and not product.troubles
     new = [NewDelivery(run.id, to.platform, of.workspace, to.address, post, due_at, None, recovers) for to, post in out]
     _post(connection, new, now)
@@ -93,6 +101,10 @@ def _answer(connection: Connection, run: Run, text: str, now: datetime) -> None:
     _post(connection, [NewDelivery(run.id, run.platform, talk.workspace, talk.answer_at, post, now)], now)
     whose: dict[str, Any] = {"conversation": talk.conversation, "platform": run.platform, "person": run.person}
     remarks.add(connection, Remark(id=new_id(), **whose, by_bot=True, by_owner=False, about="", text=text, at=now))
+
+
+def _can_replay(journal: Journal) -> bool:
+    return any(one.state is State.DONE and not why_left_out(key, one.step.tool) for key, one in journal.entries.items())
 
 
 def _post(connection: Connection, new: list[NewDelivery], now: datetime) -> None:

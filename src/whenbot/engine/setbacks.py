@@ -13,7 +13,7 @@ from whenbot.schedules import rights, transitions
 from whenbot.schedules.actors import whom_to_tell
 from whenbot.store import deliveries, runs, schedules
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import Outcome, Run, Schedule, Status, Trigger
+from whenbot.store.records import GateAnswer, Outcome, Run, Schedule, Status, Trigger
 from whenbot.store.remarks import Talk
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,9 @@ def fail(
     log.warning("A run of %s failed: %s", schedule.id, reason)
     failures, cause = schedule.failures + 1, f"{zlib.crc32(reason.encode()):x}"
     schedules.set_columns(connection, [schedule.id], failures=failures, causes_told=(*{*schedule.causes_told, cause},))
-    if schedule.status is Status.ACTIVE and (halts or failures >= FAILURES_BEFORE_PAUSE):
+    # A check costs nothing, and a site that is down for a while is when its watcher is most wanted.
+    worn_out = failures >= FAILURES_BEFORE_PAUSE and run.gate is not GateAnswer.BROKEN
+    if schedule.status is Status.ACTIVE and (halts or worn_out):
         why = reason if halts else f"It has failed {failures} times in a row. {reason}"
         halt(connection, settings, schedule, why, now)
     elif cause not in schedule.causes_told or run.trigger is Trigger.RUN_NOW or schedule.status is Status.FINISHED:

@@ -1,4 +1,4 @@
-"""One attempt at a run that needs an agent: check it, then take the turn."""
+"""One attempt at a run that uses tools: check it, ask its gate, then take the turn."""
 
 import asyncio
 import json
@@ -10,22 +10,28 @@ from datetime import datetime
 from whenbot.agents import prompts
 from whenbot.agents.conversations import Conversations
 from whenbot.agents.spending import CapReached, Meter, TurnFailed
-from whenbot.agents.turns import Agents, Product, Progress, Turn
+from whenbot.agents.turns import Agents, Errand, Product, Progress, Turn
 from whenbot.cards import posts, wording
 from whenbot.config.errors import BadInput, NotAllowed, StoreUnavailable
 from whenbot.config.settings import Settings
 from whenbot.engine import lateness
 from whenbot.engine.attempts import Asking, End, ForEach, Setback, Wait
 from whenbot.engine.auditor import audit
+from whenbot.engine.gating import Gating, needs_rights
+from whenbot.engine.phases import Phases
 from whenbot.engine.results import Result
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import budgets, late, limits, shaping
+from whenbot.schedules.actors import whom_to_tell
 from whenbot.schedules.decisions import Decision
+from whenbot.schedules.flows import FlowBroken
 from whenbot.schedules.vetting import workspace_to_search
 from whenbot.store import approvals, schedules, turns
 from whenbot.store.database import Database
-from whenbot.store.records import Outcome, Run, Schedule, Trigger
+from whenbot.store.records import GateAnswer, Outcome, Run, Schedule, Trigger
+from whenbot.tools.flows import StepFailed
+from whenbot.tools.gates import GateBroken
 from whenbot.tools.journal import Journal
 from whenbot.tools.mcp import ServerUnavailable
 from whenbot.tools.steps import NeedsApproval
@@ -65,14 +71,16 @@ class Work:
             stored = await self.database.read(schedules.get, run.schedule) if run.schedule_id else None
             seconds = stored.options.timeout if stored else seconds
             async with asyncio.timeout(seconds):
-                return await (self._prompt(run, stored, turn, now) if stored else self._converse(run, turn, now))
+                return await (self._scheduled(run, stored, turn, now) if stored else self._converse(run, turn, now))
         except NeedsApproval as need:
             return Asking(need.asked, turn.dumps())
         except CapReached as cap:
             return cap
         except TimeoutError:
             return Setback(Outcome.TIMED_OUT, f"It had not finished after {late.write_length(seconds)}.")
-        except (TurnFailed, ServerUnavailable) as error:
+        except FlowBroken as error:
+            return Setback(Outcome.FAILED, str(error))
+        except (TurnFailed, ServerUnavailable, GateBroken, StepFailed) as error:
             return Setback(Outcome.FAILED, str(error), transient=error.transient)
         except (BadInput, NotAllowed) as error:
             return Setback(Outcome.FAILED, str(error), halts=True)
@@ -88,10 +96,13 @@ class Work:
     async def _converse(self, run: Run, turn: Turn, now: datetime) -> End:
         actor = await self.conversations.speaker(self.adapter, run)
         turn.meter.for_members = not actor.is_owner
-        errand = await self.conversations.errand_for(self.adapter, actor, run, now)
+        errand = await self.conversations.errand_for(self.adapter, actor, run, turn.progress.journal, now)
         return Result(await self.agents.take_turn(self.adapter, turn, errand))
 
-    async def _prompt(self, run: Run, stored: Schedule, turn: Turn, now: datetime) -> End:
+    async def _scheduled(self, run: Run, stored: Schedule, turn: Turn, now: datetime) -> End:
+        gating = Gating(self.database, self.settings, self.agents.toolbox, self.adapter)
+        if run.gating and not needs_rights(stored.options.gate):
+            return await gating.ask(run, stored, turn.progress.journal, now)
         try:
             unchecked = shaping.for_one(stored, run.person) if run.person else stored
             schedule, problem = await audit(self.adapter, self.settings, unchecked, now, prepare=True)
@@ -104,18 +115,38 @@ class Work:
             await self.database.write(schedules.set_facts, [stored], schedule)
         if problem:
             return Setback(Outcome.FAILED, problem, halts=True)
+        if run.gating:
+            return await gating.ask(run, schedule, turn.progress.journal, now)
         if run.progress_json and (children := await self.database.read(turns.children, run.id)):
             return _sum_up(run, schedule, children)
-        if schedule.each:
+        if schedule.each and run.gate is not GateAnswer.SAY:
             return await self._for_each(run, schedule)
         if schedule.options.posts and all(to.id in schedule.declined for to in schedule.targets):
             reason = f"{schedule.targets[0].name} pressed Stop. Give it another place, or cancel it."
             return Setback(Outcome.FAILED, reason, halts=True)
         turn.meter.monthly_cap = budgets.monthly_cap(self.settings, schedule)
         errand = await self.database.read(prompts.errand_for, self.settings, schedule, run, now)
-        product = await self.agents.take_turn(self.adapter, turn, errand)
+        if errand.standing is None:
+            product = await self.agents.take_turn(self.adapter, turn, errand)
+        else:
+            product = await self._beat(run, schedule, turn, errand)
         is_late = not run.progress_json and not run.person and lateness.is_late(run.due_at, self.connected_at, now)
         return Result(product, errand.reach.circle.mark, schedule, is_late)
+
+    async def _beat(self, run: Run, routine: Schedule, turn: Turn, errand: Errand) -> Product:
+        (await self.agents.toolbox.selection(routine.options)).check_for_routine()
+        watcher = whom_to_tell(self.settings, routine) if run.trigger is Trigger.RUN_NOW else None
+        phases, ending = Phases(self.database, self.adapter, run, routine, watcher), "Stopped"
+        turn.enter = phases.enter
+        try:
+            product = await self.agents.take_turn(self.adapter, turn, errand)
+            ending = "Done" if product.text else f"Done. {product.journal.quiet or ''}"
+        except NeedsApproval:
+            ending = "Waiting for your approval"
+            raise
+        finally:
+            await phases.show(ending)
+        return product
 
     async def _for_each(self, run: Run, schedule: Schedule) -> End:
         people: list[str] = []

@@ -1,4 +1,4 @@
-"""Runs agents' turns, each under a lease that is renewed for as long as this process lives."""
+"""Runs whatever uses tools or a model, each under a lease that is renewed for as long as this process lives."""
 
 import asyncio
 import logging
@@ -14,13 +14,15 @@ from whenbot.engine.work import Work
 from whenbot.store import charges, runs, turns
 from whenbot.store.columns import new_id
 from whenbot.store.database import give_way
-from whenbot.store.records import Kind, Outcome, Run, RunStatus, Trigger
+from whenbot.store.records import Outcome, Run, RunStatus
+from whenbot.store.turns import Pool
 
 log = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=10)
 # A turn that keeps killing the process must not be paid for without end.
 _RESTARTS = 2
+_TOOLS_AT_ONCE = 30  # gates and flows, which mostly wait for the network
 _REPRIEVE = timedelta(seconds=4)
 
 
@@ -29,7 +31,7 @@ class Worker:
     work: Work
     room: int  # for scheduled runs; conversations have as much again, and never wait behind them
     turns: dict[str, asyncio.Task[None]] = field(default_factory=dict)  # by holder
-    _attended: set[str] = field(default_factory=set)  # the holders of conversations
+    _pools: dict[str, Pool] = field(default_factory=dict)  # by holder
     _cut_off: bool = False  # from the database, in the last pass
     _reap_from: datetime | None = None
 
@@ -38,7 +40,7 @@ class Worker:
 
     async def step(self, now: datetime) -> None:
         mine = list(self.turns)
-        self._attended.intersection_update(mine)
+        self._pools = {holder: self._pools[holder] for holder in mine}
         if self._cut_off:
             # So were the other processes, which need a moment to renew their leases.
             self._reap_from = now + _REPRIEVE
@@ -48,9 +50,8 @@ class Worker:
         for holder in set(mine).intersection(self.turns) - kept:
             if not self.turns[holder].cancelling():
                 self.turns[holder].cancel()
-        for holder, run in begun.items():
-            self.turns[holder] = asyncio.create_task(self._work(holder, run, now))
-        self._attended.update(holder for holder, run in begun.items() if run.trigger is Trigger.CONVERSATION)
+        for holder, (run, pool) in begun.items():
+            self.turns[holder], self._pools[holder] = asyncio.create_task(self._work(holder, run, now)), pool
         if gave_up:
             self._database.announce()
 
@@ -63,7 +64,9 @@ class Worker:
         if holders:
             await self._database.change(turns.release, self._platform, holders)
 
-    def _take(self, connection: Connection, mine: list[str], now: datetime) -> tuple[set[str], dict[str, Run], bool]:
+    def _take(
+        self, connection: Connection, mine: list[str], now: datetime
+    ) -> tuple[set[str], dict[str, tuple[Run, Pool]], bool]:
         platform = self._platform
         kept = turns.renew(connection, platform, mine, now + LEASE) if mine else set()
         abandoned = turns.abandoned(connection, platform, now) if now >= (self._reap_from or now) else []
@@ -75,9 +78,11 @@ class Worker:
                 conclude(connection, self.work.settings, run, Setback(Outcome.INTERRUPTED, reason), now)
         turns.end_waits(connection, platform, now)
         begun = {}
-        for attended, busy in ((True, kept & self._attended), (False, kept - self._attended)):
-            for run in turns.startable(connection, platform, Kind.PROMPT, self.room - len(busy), now, attended):
-                begun[holder := new_id()] = run
+        rooms = {Pool.CONVERSATIONS: self.room, Pool.MODELS: self.room, Pool.TOOLS: self.room and _TOOLS_AT_ONCE}
+        for pool, room in rooms.items():
+            room -= sum(self._pools[holder] is pool for holder in kept)
+            for run in turns.startable(connection, platform, pool, room, now):
+                begun[holder := new_id()] = run, pool
                 # The next run reads from when this one began, which for one that goes on was before it waited.
                 began = run.started_at if run.progress_json else now
                 lease = {"holder": holder, "lease_until": now + LEASE, "started_at": began, "retry_at": None}
@@ -107,7 +112,9 @@ class Worker:
             now = self.work.clock()
             charges.settle(connection, settled)
             if turns.renew(connection, run.platform, [holder], now + LEASE):
-                if journal.entries:
+                if run.gating:
+                    runs.set_columns(connection, [run.id], gate_calls=len(journal.entries))
+                elif journal.entries:
                     runs.set_columns(connection, [run.id], trace_json=journal.trace())
                 conclude(connection, self.work.settings, runs.get(connection, run.id), end, now)
 

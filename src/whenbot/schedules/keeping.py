@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from whenbot.config.errors import BadInput, WhenbotError
+from whenbot.config.definitions import AgentDefinition
+from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.schedules import budgets, limits, rights, saved
 from whenbot.schedules.actors import Actor
-from whenbot.schedules.operations import Operations, Revision
-from whenbot.store import charges, notes, saved_prompts, workspaces
+from whenbot.schedules.operations import Operations
+from whenbot.store import charges, notes, saved_prompts, switches, workspaces
 from whenbot.store.database import Database
 from whenbot.store.records import Kind, Note
-from whenbot.timing import Change
 
 _MOST_PROMPTS = 200
 
@@ -36,13 +36,8 @@ class Keeping:
         if len((await self.prompts(actor)).keys() - {name}) >= _MOST_PROMPTS:
             raise BadInput(f"There are {_MOST_PROMPTS} saved prompts, which is the limit. Forget one first.")
         await self.database.write(saved_prompts.save, name, text)
-        followers = dict.fromkeys(await self.database.read(saved_prompts.followers, name), "")
-        for id in followers:
-            try:
-                await self.operations.edit(actor, id, Revision(now, Change(None, None, f"use {name}")), now)
-            except WhenbotError as error:
-                followers[id] = str(error)
-        return followers
+        followers = await self.database.read(saved_prompts.followers, name)
+        return await self.operations.retext(actor, dict.fromkeys(followers, f"use {name}"), now)
 
     async def forget_prompt(self, actor: Actor, name: str) -> None:
         saved.text_of(await self.prompts(actor), name)
@@ -66,9 +61,13 @@ class Keeping:
             raise BadInput(f"I can't find a note, or a schedule with notes, called “{reference[:40]}”. See `memory`.")
         return await self.database.write(notes.forget, ids)
 
-    async def spent_today(self, actor: Actor, now: datetime) -> float:
+    async def agents(self, actor: Actor, now: datetime) -> tuple[dict[str, AgentDefinition], float]:
+        """As they are switched now, and what they have spent today."""
         rights.check_owner(actor, "see the agents")
-        return (await self.database.read(charges.of_day, False, budgets.day_of(self.settings, now)[0], now)).spent
+        defined = self.settings.definitions
+        agents = {name: await self.database.read(switches.agent, defined, name) for name in defined.agent_names}
+        today = await self.database.read(charges.of_day, False, budgets.day_of(self.settings, now)[0], now)
+        return agents, today.spent
 
     async def members_converse(self, actor: Actor, allowed: bool | None) -> bool:
         """None only asks."""

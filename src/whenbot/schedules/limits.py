@@ -8,8 +8,9 @@ from whenbot.platforms.directory import Role
 from whenbot.store.records import Kind
 
 # A message is as long as a person can type one by hand on either platform.
-TEXT = {Kind.MESSAGE: 4_000, Kind.PROMPT: 8_000}
+TEXT = {Kind.MESSAGE: 4_000, Kind.PROMPT: 8_000, Kind.ROUTINE: 8_000, Kind.FLOW: 8_000}
 REQUEST = 10_000
+FLOW = 25_000  # a request that holds a flow's text
 NAME = 60
 SOURCES = 20
 TARGETS = 10
@@ -21,7 +22,7 @@ RUN_NOW_GAP = timedelta(seconds=5)
 
 
 def check_request(text: str) -> None:
-    if len(text) > REQUEST:
+    if len(text) > (FLOW if text.lstrip().lower().startswith("flows save") else REQUEST):
         raise BadInput(
             f"That request is {len(text):,} characters long. A message can have {TEXT[Kind.MESSAGE]:,}, "
             f"and a prompt {TEXT[Kind.PROMPT]:,}."

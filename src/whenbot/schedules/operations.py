@@ -4,14 +4,15 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from whenbot.config.errors import BadInput, NotAllowed
+from whenbot.config.errors import BadInput, NotAllowed, WhenbotError
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.mentions import Mentioned
-from whenbot.schedules import limits, rights, saved, shaping, transitions
+from whenbot.schedules import limits, rights, routines, saved, shaping, transitions
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.clauses import Clauses
 from whenbot.schedules.drafts import Draft, OnlyADraft
+from whenbot.schedules.flows import Document
 from whenbot.schedules.rights import Act
 from whenbot.schedules.vetting import vet, vet_again, wanted_pings
 from whenbot.schedules.views import View, Views
@@ -21,8 +22,8 @@ from whenbot.store.options import Replies
 from whenbot.store.records import Kind, Schedule, Status
 from whenbot.timing import Change, Question, Rule
 
-# Raises `BadInput` if a prompt names an agent, tool or key that is missing.
-Catalogue = Callable[[Schedule], Awaitable[None]]
+# Raises `BadInput` if a schedule or flow names an agent, tool or key that is missing.
+Catalogue = Callable[[Schedule | Document], Awaitable[None]]
 
 # A slot that passes while its author answers a question still counts, for this long.
 _GRACE = timedelta(minutes=1)
@@ -49,6 +50,7 @@ class Revision:
     clauses: Clauses = field(default_factory=Clauses)
     confirmed: bool = False
     version: int | None = None  # that the editor saw; it is refused if the schedule has been edited since
+    kind: Kind | None = None  # a routine can become a prompt
 
 
 class Operations:
@@ -61,7 +63,7 @@ class Operations:
         self._database = database
         self._settings = settings
         self._adapters = adapters
-        self._catalogue = catalogue
+        self.catalogue = catalogue
 
     async def create(self, actor: Actor, proposal: Proposal, now: datetime) -> Schedule:
         (created,) = await self.save(actor, [await self.prepare(actor, proposal, now)])
@@ -112,6 +114,8 @@ class Operations:
             edited = edited.but(rule_json=change.rule.dumps(), next_slot=slot)
         if change.target or (clauses.each and not editor.is_operator):
             edited = shaping.with_targets(editor, edited, [change.target or "me", *change.also])
+        if revision.kind is Kind.PROMPT and before.kind is Kind.ROUTINE:
+            edited = shaping.as_prompt(edited)
         if change.text is not None:
             edited = saved.unlinked(edited).but(text=change.text)
         edited = await saved.filled_in(self._database, shaping.with_clauses(editor, edited, clauses), before)
@@ -119,9 +123,20 @@ class Operations:
             # What is typed now may be private, and is not what was agreed to.
             still_public = edited.typed_in_public and editor.in_public and edited.origin == editor.channel
             edited = shaping.completed(editor, edited).but(confirmed=(), typed_in_public=still_public)
+        shaping.check_settings(edited)
         draft = Draft(Act.EDIT, await self._checked(editor, edited, now), new_rule=change.rule is not None)
         edited = _agreed(editor, draft, revision.confirmed, before)
         return await self._database.change(transitions.edit, editor, edited, draft.new_rule, now)
+
+    async def retext(self, actor: Actor, texts: Mapping[str, str], now: datetime) -> dict[str, str]:
+        """Gives schedules these texts, by id. For each, says why it could not be changed, if it could not."""
+        troubles = dict.fromkeys(texts, "")
+        for id, text in texts.items():
+            try:
+                await self.edit(actor, id, Revision(now, Change(None, None, text)), now)
+            except WhenbotError as error:
+                troubles[id] = f'{error} To change it: `edit {id} "{text[:100]}"`.'
+        return troubles
 
     async def confirm(self, actor: Actor, draft: Draft, now: datetime) -> View:
         """Does what a model proposed, with the rights that the person has now."""
@@ -180,9 +195,16 @@ class Operations:
         await self._database.change(schedules.ask_for_check, scope, "" if person else channel)
 
     async def _checked(self, actor: Actor, schedule: Schedule, now: datetime) -> Schedule:
-        limits.check_text(schedule.kind, schedule.text)
-        if schedule.kind is not Kind.MESSAGE:
-            await self._catalogue(schedule)
+        if not schedule.is_watcher:
+            limits.check_text(schedule.kind, schedule.text)
+        if schedule.options.gate and not schedule.rule.repeats:
+            raise BadInput(
+                "A gate compares each check with the last, so it needs a time that repeats, like `every hour`."
+            )
+        if schedule.kind is Kind.ROUTINE:
+            routines.check_rule(schedule, now)
+        if schedule.uses_tools:
+            await self.catalogue(schedule)
         if actor.is_operator:
             return self._unchecked(schedule)
         if schedule.options.replies is Replies.ANSWERED and not await self._database.read(
@@ -192,15 +214,15 @@ class Operations:
         return await vet(self._adapters, actor, schedule, now)
 
     async def _checked_again(self, schedule: Schedule, act: Act, now: datetime) -> Schedule:
-        if schedule.kind is not Kind.MESSAGE:
-            await self._catalogue(schedule)
+        if schedule.uses_tools:
+            await self.catalogue(schedule)
         if adapter := self._adapters.get(schedule.platform):
             return await vet_again(adapter, self._settings, schedule, now)
         return schedule.but(checked_at=None) if act is Act.RESUME else schedule
 
     def _unchecked(self, schedule: Schedule) -> Schedule:
         """The facts to go by until the platform has been asked."""
-        needs_owner = schedule.kind is not Kind.MESSAGE or rights.crosses_platforms(schedule)
+        needs_owner = rights.is_for_owners(schedule)
         if needs_owner and schedule.author not in ("", *self._settings.owners_on(schedule.platform)):
             raise NotAllowed(
                 f"The author of this {schedule.kind} must be in WHENBOT_OWNERS, and {schedule.author} is not."

@@ -16,6 +16,7 @@ from whenbot.store.database import Database
 from whenbot.store.figures import Alike
 from whenbot.store.records import GateAnswer, Outcome, Schedule
 
+DAYS = 30  # unless another period is asked for
 _MOST_DAYS = 36_500  # as long as history can be kept
 _SUCCESSES = (Outcome.SUCCEEDED, Outcome.QUIET)
 _FAILURES = (Outcome.FAILED, Outcome.TIMED_OUT, Outcome.INTERRUPTED, Outcome.MISSED)

@@ -18,7 +18,7 @@ from whenbot.platforms.mentions import Mention, Mentioned
 from whenbot.platforms.posts import Address
 from whenbot.schedules.actors import Actor, Agency
 from whenbot.store.options import Replies
-from whenbot.store.records import EACH_PERSON, Approval, Kind, Note, Outcome, Place, Run, Schedule
+from whenbot.store.records import EACH_PERSON, Approval, Kind, Note, Outcome, Place, Run, Schedule, Task
 from whenbot.store.schedules import Scope
 
 
@@ -96,7 +96,7 @@ def can_read_result(actor: Actor, schedule: Schedule, run: Run, channels: Collec
     return in_circle(actor, run.circle, channels) and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
 
 
-def can_read_note(actor: Actor, note: Note, channels: Collection[str]) -> bool:
+def can_read_note(actor: Actor, note: Note | Task, channels: Collection[str]) -> bool:
     return note.author == actor.id or in_circle(actor, note.circle, channels)
 
 
@@ -139,6 +139,8 @@ def check_act(actor: Actor, act: Act, schedule: Schedule, readable: bool) -> Non
         return
     if act not in STOPPING:
         check_kind(actor, schedule.kind, act)
+        if schedule.uses_tools:
+            check_owner(actor, f"{act} a schedule that has a gate")
     if not own and actor.role < Role.ADMIN:
         raise NotAllowed(f"Only the author of {schedule.id} or an admin can {act} it. Ask one of them.")
     if not readable and act not in STOPPING:
@@ -153,7 +155,7 @@ def needs_a_click(actor: Actor, act: Act, schedule: Schedule) -> bool:
         (one.platform, one.id) == (actor.platform, actor.id if one.is_person else actor.channel)
         for one in schedule.targets
     )
-    return act in (Act.RUN, Act.PREVIEW) or schedule.kind is not Kind.MESSAGE or bool(schedule.pings) or not nearby
+    return act in (Act.RUN, Act.PREVIEW) or schedule.uses_tools or bool(schedule.pings) or not nearby
 
 
 def check_recipient(author: Actor, recipient: Person, role_where_typed: Role) -> bool:
@@ -187,8 +189,8 @@ def replies_to(schedule: Schedule, at: Address) -> Replies:
     return schedule.options.replies or (Replies.PASSED if someone_elses_dm else Replies.ANSWERED)
 
 
-def crosses_platforms(schedule: Schedule) -> bool:
-    return any(target.platform != schedule.platform for target in schedule.targets)
+def is_for_owners(schedule: Schedule) -> bool:
+    return schedule.uses_tools or any(target.platform != schedule.platform for target in schedule.targets)
 
 
 def has_lost_ownership(schedule: Schedule, owners: Collection[str]) -> bool:

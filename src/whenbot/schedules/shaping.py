@@ -5,11 +5,23 @@ from collections.abc import Iterator, Sequence
 from pydantic import JsonValue
 
 from whenbot.config.errors import BadInput
-from whenbot.schedules import late, limits, references
+from whenbot.schedules import late, limits, references, rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.clauses import Clauses, write_clauses
+from whenbot.schedules.flows import named_texts
 from whenbot.schedules.hosts import hosts_in
+from whenbot.store.options import Options, Watch
 from whenbot.store.records import EACH_PERSON, Kind, Place, Schedule
+
+_OF_ROUTINES = {"actions", "hours"}
+_OF_MODELS = {"context", "tools", "budget", "saved", "each"}
+_NOT_FOR = {
+    Kind.MESSAGE: _OF_ROUTINES | _OF_MODELS | {"recipients", "allow"},
+    Kind.FLOW: _OF_ROUTINES | _OF_MODELS,
+    Kind.PROMPT: _OF_ROUTINES,
+    Kind.ROUTINE: {"each"},
+}
+_WORDS = {"each": "for each", "recipients": "may message", "hours": "active hours"}
 
 
 def with_targets(actor: Actor, schedule: Schedule, written: Sequence[str]) -> Schedule:
@@ -22,8 +34,8 @@ def with_targets(actor: Actor, schedule: Schedule, written: Sequence[str]) -> Sc
 
 
 def with_clauses(actor: Actor, schedule: Schedule, clauses: Clauses) -> Schedule:
-    if schedule.kind is Kind.MESSAGE and (clauses.options or clauses.recipients or clauses.each):
-        raise BadInput("That setting is for prompts. A message has only `name`, `late` and `test first`.")
+    if clauses.options.get("gate"):
+        rights.check_owner(actor, "set a gate")
     changes: dict[str, object] = {}
     if clauses.options:
         changes["options_json"] = schedule.options.model_copy(update=clauses.options).dumps()
@@ -41,8 +53,9 @@ def with_clauses(actor: Actor, schedule: Schedule, clauses: Clauses) -> Schedule
 
 def completed(actor: Actor, schedule: Schedule) -> Schedule:
     """With its sources, and once its parts are known to fit together."""
-    if schedule.kind is Kind.MESSAGE:
-        return schedule
+    check_settings(schedule)
+    if not schedule.uses_tools:
+        return schedule.but(sources=()) if schedule.sources else schedule
     if any(one.platform != schedule.platform for one in schedule.recipients + schedule.each):
         how = " Give it a target there, with --to." if actor.is_operator else ""
         raise BadInput(f"The people that it messages or runs for must be on its own platform.{how}")
@@ -78,6 +91,24 @@ def for_one(schedule: Schedule, person: str) -> Schedule:
     )
 
 
+def as_prompt(routine: Schedule) -> Schedule:
+    plain = routine.options.model_copy(update=Options().model_dump(include=_OF_ROUTINES))
+    return routine.but(kind=Kind.PROMPT, options_json=plain.dumps())
+
+
+def check_settings(schedule: Schedule) -> None:
+    if not (schedule.options_json or schedule.recipients or schedule.each):
+        return
+    given = {
+        *schedule.options.model_dump(exclude_defaults=True),
+        *(r for r in ("recipients", "each") if getattr(schedule, r)),
+    }
+    if schedule.kind is Kind.MESSAGE and "gate" not in given:
+        raise BadInput("A message with no gate has only the settings `name`, `late` and `test first`.")
+    if wrong := sorted(given & _NOT_FOR[schedule.kind]):
+        raise BadInput(f"A {schedule.kind} has no `{_WORDS.get(wrong[0], wrong[0])}` setting.")
+
+
 def _check_for_each(schedule: Schedule) -> None:
     if schedule.recipients:
         raise BadInput("A prompt for each person writes only to that person. Use `for each` or `may message`.")
@@ -95,7 +126,14 @@ def _places(actor: Actor, written: Sequence[str], most: int, what: str, groups: 
 
 
 def _owners_words(schedule: Schedule) -> str:
-    return "\n".join([schedule.text, *(text for step in schedule.options.context for text in _texts(step.arguments))])
+    """Those that name what it may read and fetch."""
+    options, gate = schedule.options, schedule.options.gate
+    words = [schedule.text] if schedule.kind.uses_a_model else named_texts(options.flow) if options.flow else []
+    steps = [*options.context, *([gate.step] if gate and gate.step and gate.watch is Watch.TOOL else [])]
+    words += [text for step in steps for text in _texts(step.arguments)]
+    # Of a URL, only its host: a #fragment is no channel.
+    words += [one if gate.watch is Watch.CHANNEL else one.partition("#")[0] for one in gate.subjects] if gate else []
+    return "\n".join(words)
 
 
 def _texts(value: JsonValue) -> Iterator[str]:

@@ -7,9 +7,9 @@ from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
-from whenbot.schedules import limits, rights
+from whenbot.schedules import limits, rights, routines
 from whenbot.schedules.actors import Actor, whom_to_tell
-from whenbot.store import approvals, deliveries, runs, schedules, turns
+from whenbot.store import approvals, deliveries, runs, schedules, switches, turns
 from whenbot.store.records import LIVE, Kind, Outcome, Run, RunStatus, Schedule, Status, Trigger
 from whenbot.store.schedules import Scope
 
@@ -20,7 +20,7 @@ _ONLY_LIMITS = {"budget", "timeout", "wait", "replies", "saved"}
 def work_of(schedule: Schedule) -> Hashable:
     """What a run under way has gone by, and an owner has agreed to."""
     places = [[one.address for one in role] for role in (schedule.targets, schedule.recipients, schedule.each)]
-    return schedule.text, str(places), schedule.options.model_dump_json(exclude=_ONLY_LIMITS)
+    return schedule.kind, schedule.text, str(places), schedule.options.model_dump_json(exclude=_ONLY_LIMITS)
 
 
 def create(connection: Connection, settings: Settings, actor: Actor, new: Sequence[Schedule]) -> list[Schedule]:
@@ -112,7 +112,9 @@ def run_now(connection: Connection, checked: Schedule, now: datetime) -> Schedul
     if current.ran_now_at and abs(now - current.ran_now_at) < limits.RUN_NOW_GAP:
         raise BadInput(f"{current.id} was started just now, so I haven't started it again.")
     live = [run for run in runs.live(connection, current.id) if run.trigger is not Trigger.PREVIEW]
-    if current.kind is not Kind.MESSAGE and live:
+    if current.kind is Kind.ROUTINE and not switches.routines_on(connection):
+        raise BadInput(routines.OFF)
+    if current.uses_tools and live:
         raise BadInput(f"{current.id} is already running. {live[0].reason or 'Its result will be posted soon.'}")
     runs.add(connection, [runs.new(current, None, now)])
     schedules.set_columns(connection, [current.id], ran_now_at=now)
@@ -127,7 +129,16 @@ def preview(connection: Connection, settings: Settings, actor: Actor, of: Schedu
     viewer = actor.id if actor.platform == of.platform else whom_to_tell(settings, of)
     if not viewer:
         raise BadInput(f"There is nobody on {of.platform.title()} to show it to. Set WHENBOT_OWNERS.")
-    turns.queue(connection, of.platform, of.kind, Trigger.PREVIEW, now, schedule_id=of.id, viewer=viewer)
+    turns.queue(
+        connection,
+        of.platform,
+        of.kind,
+        Trigger.PREVIEW,
+        now,
+        schedule_id=of.id,
+        viewer=viewer,
+        gating=of.is_gated or None,
+    )
 
 
 def decline(connection: Connection, id: str, person: str, now: datetime) -> None:
@@ -173,7 +184,11 @@ def _start_over(connection: Connection, current: Schedule, edited: Schedule, liv
         runs.finish(connection, ended, Outcome.CANCELLED, "Its people were changed.", now)
     again = [run.id for run in unsent]
     approvals.withdraw(connection, again)
-    runs.set_columns(connection, again, status=RunStatus.QUEUED, progress_json=None)
+    runs.set_columns(connection, again, status=RunStatus.QUEUED, progress_json=None, kind=edited.kind)
+    # Otherwise what its gate found still holds, and may already count as seen.
+    if edited.options.gate != current.options.gate:
+        unasked = {"gating": edited.is_gated or None, "gate": None, "findings": None, "gate_state_json": None}
+        runs.set_columns(connection, [run.id for run in unsent if not run.parent_id], **unasked)
 
 
 def _drop_waiting_slots(connection: Connection, id: str, reason: str, now: datetime) -> bool:

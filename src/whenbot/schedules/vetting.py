@@ -49,7 +49,7 @@ async def vet_again(
     author = await identify(adapter, settings, where, schedule.author) if schedule.author else OPERATOR
     if author.role is Role.OUTSIDER:
         raise NotAllowed(rights.AUTHOR_LEFT)
-    if (schedule.kind is not Kind.MESSAGE or rights.crosses_platforms(schedule)) and not author.is_owner:
+    if rights.is_for_owners(schedule) and not author.is_owner:
         raise NotAllowed(rights.NO_LONGER_OWNER)
     return await _Vetting(adapter, author, where, prepare, found).check(schedule.but(workspace=workspace), now)
 
@@ -106,7 +106,7 @@ class _Vetting:
             sources=tuple(sources.values()),
             author_name=self.author.name,
             pings=self.pings or (),
-            needs_owner=self.needs_owner or schedule.kind is not Kind.MESSAGE or rights.crosses_platforms(schedule),
+            needs_owner=self.needs_owner or rights.is_for_owners(schedule),
             checked_at=now,
         )
 

@@ -5,16 +5,20 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from sqlalchemy import Connection
+
 from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
-from whenbot.schedules import budgets, rights, transitions
+from whenbot.schedules import budgets, rights
 from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.rights import Act
-from whenbot.store import deliveries, health, runs, schedules, turns
+from whenbot.store import deliveries, gates, health, runs, schedules, switches, turns
 from whenbot.store.database import Database
-from whenbot.store.records import Kind, Run, Schedule
+from whenbot.store.records import Kind, Phase, Run, RunStatus, Schedule
 from whenbot.store.runs import PastRun
+
+_FOLDED = 3  # schedules
 
 
 class NoSuchSchedule(BadInput):
@@ -27,6 +31,9 @@ class View:
     readable: bool = True  # if not, the viewer may know only that it exists and whose it is
     running: bool = False  # a turn has begun, or is about to
     month: budgets.Month | None = None
+    phase: Phase | None = None  # of a routine that is running
+    last_check: Run | None = None  # of its gate
+    switched_off: bool = False  # with all routines
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class Page:
 class History:
     views: Mapping[str, View]  # by schedule id
     runs: tuple[PastRun, ...]
+    idle: tuple[gates.Idle, ...] = ()  # where they are folded
 
 
 class Views:
@@ -61,29 +69,46 @@ class Views:
         # Someone who has left a server can still stop what they scheduled there.
         if elsewhere and act not in rights.STOPPING:
             actor = await self.as_known_in(schedule.workspace, actor)
-        (view,) = await self._views(actor, [schedule])
+        (view,) = await self.of(actor, [schedule])
         rights.check_act(actor, act, schedule, view.readable)
         return view, actor
 
     async def in_full(self, view: View, now: datetime) -> View:
-        """With what a prompt's own card adds."""
-        if view.schedule.kind is Kind.MESSAGE:
-            return view
-        working = await self._database.read(transitions.turns_of, view.schedule.id)
-        month = await self._database.read(budgets.month_so_far, self._settings, view.schedule, now)
-        return replace(view, running=bool(working), month=month)
+        """With what the card of a schedule that uses tools adds."""
+        schedule = view.schedule
+
+        def look(connection: Connection) -> View:
+            working = [run for run in runs.live(connection, schedule.id) if run.status is not RunStatus.DELIVERING]
+            return replace(
+                view,
+                running=bool(working),
+                month=budgets.month_so_far(connection, self._settings, schedule, now)
+                if schedule.kind.uses_a_model
+                else None,
+                phase=next((run.phase for run in working if run.status is RunStatus.RUNNING), None),
+                last_check=gates.last_check(connection, schedule.id) if schedule.options.gate else None,
+                switched_off=schedule.kind is Kind.ROUTINE and not switches.routines_on(connection),
+            )
+
+        return await self._database.read(look) if schedule.uses_tools else view
 
     async def latest_result(self, actor: Actor, reference: str) -> tuple[View, Run]:
         view, actor = await self.find(actor, reference)
-        run = await self._database.read(turns.latest_result, view.schedule.id) if view.readable else None
-        if run is not None and not actor.is_operator:
-            # It may be from before the schedule was moved, or one that was held and never posted.
-            circle = (run.circle or "").split()
-            if not rights.can_read_result(actor, view.schedule, run, await self.readable(actor, circle)):
-                run = None
-        if run is None:
-            raise BadInput(f"{view.schedule.id} has no result that I can show you.")
-        return view, run
+        return await self._if_readable(actor, view, await self._database.read(turns.latest_result, view.schedule.id))
+
+    async def past_run(self, actor: Actor, id: str) -> tuple[View, Run]:
+        for run in await self._database.read(runs.get_many, [id]):
+            view, actor = await self.find(actor, run.schedule)
+            return await self._if_readable(actor, view, run)
+        raise BadInput("That run is no longer in the history.")
+
+    async def _if_readable(self, actor: Actor, view: View, run: Run | None) -> tuple[View, Run]:
+        """It may be from before the schedule was moved, or one that was held and never posted."""
+        if run is not None and view.readable:
+            channels = set() if actor.is_operator else await self.readable(actor, (run.circle or "").split())
+            if actor.is_operator or rights.can_read_result(actor, view.schedule, run, channels):
+                return view, run
+        raise BadInput(f"{view.schedule.id} has no result that I can show you.")
 
     async def readable(self, actor: Actor, ids: Collection[str]) -> set[str]:
         """Those that are channels that the actor can read."""
@@ -101,25 +126,26 @@ class Views:
         pages = max(1, -(-total // size)) if size else 1
         number = min(max(number, 1), pages)
         listed = await self._database.read(schedules.listed, scope, ended, (number - 1) * (size or 0), size)
-        return Page(await self._views(actor, listed), number, pages, total)
+        return Page(await self.of(actor, listed), number, pages, total)
 
-    async def history(self, actor: Actor, reference: str | None, limit: int | None) -> History:
-        if reference:
-            view, _ = await self.find(actor, reference)
-            past = await self._database.read(runs.history, schedules.Scope(), view.schedule.id, limit)
-            views: Sequence[View] = [view]
-        else:
-            past = await self._database.read(runs.history, rights.scope(actor), None, limit)
-            ids = {one.run.schedule for one in past}
-            views = await self._views(actor, await self._database.read(schedules.get_many, list(ids)))
-        by_id = {view.schedule.id: view for view in views}
+    async def history(self, actor: Actor, reference: str | None, limit: int | None, folded: bool = False) -> History:
+        """`folded`: the slots at which there was nothing to do are only counted."""
+        views = [(await self.find(actor, reference))[0]] if reference else []
+        scope, id = (schedules.Scope(), views[0].schedule.id) if views else (rights.scope(actor), None)
+        past = await self._database.read(runs.history, scope, id, limit, not folded)
+        idle = await self._database.read(gates.idle, scope, id, _FOLDED) if folded else []
+        ids = {*(one.run.schedule for one in past), *(one.schedule_id for one in idle)}
+        by_id = {
+            v.schedule.id: v
+            for v in views or await self.of(actor, await self._database.read(schedules.get_many, list(ids)))
+        }
         shown = [one for one in past if by_id[one.run.schedule].readable]
         if not actor.is_operator:
             # A reason may be the model's words, from before the schedule was moved out of a private place.
             others = [one for one in shown if not rights.is_author(actor, by_id[one.run.schedule].schedule)]
             channels = await self.readable(actor, {id for one in others for id in (one.run.circle or "").split()})
             shown = [one for one in shown if one not in others or rights.in_circle(actor, one.run.circle, channels)]
-        return History(by_id, tuple(shown))
+        return History(by_id, tuple(shown), tuple(one for one in idle if by_id[one.schedule_id].readable))
 
     async def undelivered_notices(self, actor: Actor, now: datetime) -> list[str]:
         week_ago = now - health.NOTICES_SHOWN_FOR
@@ -129,7 +155,7 @@ class Views:
         """Of the whole installation, and so only for the operator."""
         return await self._database.read(health.problems, now)
 
-    async def _views(self, actor: Actor, found: Sequence[Schedule]) -> tuple[View, ...]:
+    async def of(self, actor: Actor, found: Sequence[Schedule]) -> tuple[View, ...]:
         if actor.is_operator:
             return tuple(map(View, found))
         others = [one for one in found if not rights.is_author(actor, one) and rights.in_workspace(actor, one)]

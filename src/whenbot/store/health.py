@@ -43,7 +43,7 @@ def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]
         ("Runs that nothing has taken up for over a minute.", run, (), stranded),
         ("Posts over a minute late.", delivery, (), unsent),
         ("Posts that keep failing:", delivery, (delivery.c.error,), stuck),
-        ("Prompts that are waiting to try again:", run, (run.c.reason,), waiting),
+        ("Runs that are waiting to try again:", run, (run.c.reason,), waiting),
         ("Notices that could not be delivered this week:", delivery, (delivery.c.error,), notices),
     )
     return [

@@ -6,9 +6,23 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Select, delete, or_, select
 
+from whenbot.store import alerts
 from whenbot.store.database import Database
 from whenbot.store.records import LIVE, Kind, Outcome, RunStatus, Trigger
-from whenbot.store.tables import approval, charge, delivery, event, miss, place, remark, run, schedule
+from whenbot.store.tables import (
+    alert,
+    approval,
+    charge,
+    delivery,
+    event,
+    gate_state,
+    miss,
+    place,
+    remark,
+    run,
+    schedule,
+    task,
+)
 
 _BATCH = 500  # short transactions, so that no post waits behind one
 _REMEMBER = timedelta(days=2)  # Slack can deliver an event again for a day
@@ -27,7 +41,7 @@ async def prune(database: Database, keep: timedelta, now: datetime) -> None:
         later.c.id > run.c.id,
     )
     ended = select(schedule.c.id).where(schedule.c.id == run.c.schedule_id, schedule.c.status.not_in(LIVE))
-    passing = or_(run.c.kind != Kind.PROMPT, run.c.trigger.in_([Trigger.PREVIEW, Trigger.CONVERSATION]))
+    passing = or_(run.c.kind == Kind.MESSAGE, run.c.trigger.in_([Trigger.PREVIEW, Trigger.CONVERSATION]))
     spare = or_(passing, run.c.outcome != Outcome.SUCCEEDED, superseded.exists(), ended.exists())
     has_runs = select(run.c.id).where(run.c.schedule_id == schedule.c.id).exists()
     old_runs = select(run.c.id).where(run.c.status == RunStatus.DONE, run.c.finished_at < before, spare)
@@ -37,10 +51,11 @@ async def prune(database: Database, keep: timedelta, now: datetime) -> None:
     )
     await _remove(database, old_runs, delivery.c.run_id, miss.c.run_id, run.c.id)
     await _remove(database, old_notices, delivery.c.id)
-    await _remove(database, old_schedules, place.c.schedule_id, schedule.c.id)
+    await _remove(database, old_schedules, place.c.schedule_id, gate_state.c.schedule_id, schedule.c.id)
     await _remove(database, select(remark.c.id).where(remark.c.at < before), remark.c.id)
     await _remove(database, select(charge.c.id).where(charge.c.at < min(before, now - _MONTH)), charge.c.id)
-    await database.write(_forget, now - _REMEMBER)
+    await _remove(database, select(task.c.id).where(task.c.closed_at < before), task.c.id)
+    await database.write(_forget, now)
 
 
 async def _remove(database: Database, old: Select[Any], *columns: Column[Any]) -> None:
@@ -56,7 +71,9 @@ async def _remove(database: Database, old: Select[Any], *columns: Column[Any]) -
         await database.write(remove, found[start : start + _BATCH])
 
 
-def _forget(connection: Connection, before: datetime) -> None:
+def _forget(connection: Connection, now: datetime) -> None:
+    before = now - _REMEMBER
+    connection.execute(delete(alert).where(alert.c.raised_at < now - alerts.STANDS_FOR))
     connection.execute(delete(event).where(event.c.seen_at < before))
     awaited = select(run.c.id).where(run.c.id == approval.c.run_id, run.c.status != RunStatus.DONE)
     connection.execute(delete(approval).where(approval.c.deadline < before, ~awaited.exists()))

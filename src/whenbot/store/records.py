@@ -207,6 +207,16 @@ class ScheduleColumns(Record):
         return self.kind is not Kind.MESSAGE or bool(self.options_json)
 
     @property
+    def is_watcher(self) -> bool:
+        """It has no words of its own, and posts what its gate found."""
+        return self.kind is Kind.MESSAGE and not self.text and self.is_gated
+
+    @property
+    def is_gated(self) -> bool:
+        """Something decides, at each slot, whether there is work to do."""
+        return self.kind is Kind.ROUTINE or (self.uses_tools and self.options.gate is not None)
+
+    @property
     def zone(self) -> tzinfo:
         return rule.zone if (rule := self.sound_rule) else UTC
 
@@ -253,7 +263,7 @@ class Run(Record):
     progress_json: str | None = None  # from when it first acts or waits
     acted: bool | None = None  # on the outside world, so it must never start over
     trace_json: str | None = None
-    gating: bool | None = None  # its gate has yet to be asked
+    gating: bool | None = None  # its gate has yet to be asked; None if it has none
     gate: GateAnswer | None = Field(default=None, sa_type=named(GateAnswer))
     gate_calls: int | None = None  # the gate's own tool calls
     findings: str | None = None

@@ -28,6 +28,7 @@ class Talk:
     message: str
     about: str = ""  # the run whose post it replies to
     seen: str = ""  # that post's text
+    link: str = ""  # to the message
 
     def dumps(self) -> str:
         return _TALK.dump_json(self).decode()

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from whenbot.store import batches, charges
 from whenbot.store.charges import Spent
 from whenbot.store.columns import new_id
-from whenbot.store.records import Delivery, DeliveryStatus, Kind, Outcome, Run, RunStatus, Schedule, Trigger
+from whenbot.store.records import IDLE, Delivery, DeliveryStatus, Kind, Outcome, Run, RunStatus, Schedule, Trigger
 from whenbot.store.schedules import Scope
 from whenbot.store.tables import delivery, miss, run, schedule
 
@@ -28,6 +28,7 @@ class NewRun(NamedTuple):
     status: RunStatus
     created_at: datetime
     expires_at: datetime | None
+    gating: bool | None
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def new(
     expires_at: datetime | None = None,
 ) -> NewRun:
     trigger = Trigger.SLOT if slot else Trigger.RUN_NOW
-    return NewRun(new_id(), of.id, of.platform, of.kind, trigger, slot, status, now, expires_at)
+    return NewRun(new_id(), of.id, of.platform, of.kind, trigger, slot, status, now, expires_at, of.is_gated or None)
 
 
 _new = batches.rows("runs", run.c[NewRun._fields]).subquery()
@@ -97,7 +98,7 @@ def set_columns(connection: Connection, ids: Collection[str], **values: object) 
 
 
 def finish(connection: Connection, ids: Collection[str], outcome: Outcome, reason: str, now: datetime) -> None:
-    ended = {"outcome": outcome, "reason": reason, "finished_at": now, "progress_json": None}
+    ended = {"outcome": outcome, "reason": reason, "finished_at": now, "progress_json": None, "gate_state_json": None}
     set_columns(connection, ids, status=RunStatus.DONE, **ended)
 
 
@@ -154,11 +155,15 @@ def from_the_future(connection: Connection, now: datetime) -> list[Run]:
     return found
 
 
-def history(connection: Connection, scope: Scope, schedule_id: str | None, limit: int | None) -> list[PastRun]:
-    """The newest first."""
+def history(
+    connection: Connection, scope: Scope, schedule_id: str | None, limit: int | None, idle: bool = True
+) -> list[PastRun]:
+    """The newest first. `idle`: with the slots at which there was nothing to do."""
     query = select(run).join(schedule).where(*scope.clauses()).order_by(run.c.id.desc()).limit(limit)
     if schedule_id:
         query = query.where(run.c.schedule_id == schedule_id)
+    if not idle:
+        query = query.where(run.c.gate.is_(None) | run.c.gate.not_in(IDLE))
     posts: dict[str | None, list[Delivery]] = defaultdict(list)
     theirs = select(delivery).where(delivery.c.run_id.in_(query.with_only_columns(run.c.id)))
     for one in Delivery.all_of(connection.execute(theirs)):

@@ -80,6 +80,11 @@ def listed(
     return _load(connection, query.order_by(*order))
 
 
+def of_kind(connection: Connection, kind: Kind, statuses: Collection[Status]) -> list[Schedule]:
+    query = select(schedule).where(schedule.c.kind == kind, schedule.c.status.in_(statuses))
+    return _load(connection, query.order_by(schedule.c.created_at))
+
+
 def count(connection: Connection, scope: Scope, ended: bool = False) -> int:
     return connection.execute(select(func.count()).select_from(schedule).where(*_listing(scope, ended))).scalar_one()
 
@@ -103,7 +108,12 @@ def names_in_use(connection: Connection, names: Collection[str]) -> dict[tuple[s
 _DUE = (
     select(schedule)
     .where(schedule.c.platform == bindparam("platform"), schedule.c.next_slot <= bindparam("soon"))
-    .where(or_(schedule.c.kind == Kind.MESSAGE, schedule.c.next_slot <= bindparam("now")))
+    .where(
+        or_(
+            (schedule.c.kind == Kind.MESSAGE) & (schedule.c.options_json == ""),
+            schedule.c.next_slot <= bindparam("now"),
+        )
+    )
     .order_by(schedule.c.next_slot, schedule.c.created_at)
     .limit(bindparam("limit"))
 )
@@ -126,7 +136,7 @@ _ADVANCE = (
 
 
 def due(connection: Connection, platform: str, now: datetime, soon: datetime, limit: int) -> list[Schedule]:
-    """Those due by `now`, and messages due by `soon`."""
+    """Those due by `now`, and plain messages due by `soon`."""
     return _load(connection, _DUE, platform=platform, now=now, soon=soon, limit=limit)
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from enum import Enum, auto
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, insert, or_, select, update
 
 from whenbot.store.columns import new_id
-from whenbot.store.records import DeliveryStatus, Kind, Outcome, Run, RunStatus, Schedule, Trigger
+from whenbot.store.records import DeliveryStatus, GateAnswer, Kind, Outcome, Phase, Run, RunStatus, Schedule, Trigger
 from whenbot.store.tables import approval, delivery, run
 
 # A run may fail for one place or route, and still have been posted.
@@ -40,6 +41,10 @@ def keep_progress(connection: Connection, platform: str, holder: str, progress: 
 
 def name_person(connection: Connection, id: str, name: str) -> None:
     connection.execute(update(run).filter_by(id=id).values(person_name=name))
+
+
+def set_phase(connection: Connection, id: str, phase: Phase, card_id: str | None) -> None:
+    connection.execute(update(run).filter_by(id=id).values(phase=phase, card_id=card_id))
 
 
 def _held(platform: str, holders: Collection[str]) -> tuple[ColumnElement[bool], ...]:
@@ -77,13 +82,30 @@ def any_working(connection: Connection, platform: str, now: datetime) -> bool:
     return connection.execute(query, {"platform": platform, "now": now}).first() is not None
 
 
+class Pool(Enum):
+    """Each has its own room, so that none waits behind another."""
+
+    MESSAGES = auto()
+    CONVERSATIONS = auto()
+    MODELS = auto()
+    TOOLS = auto()  # gates, flows, and whatever else needs no model
+
+
 _lane = func.coalesce(run.c.lane, run.c.schedule_id)
 _attended = run.c.trigger == Trigger.CONVERSATION
+_plain = (run.c.kind == Kind.MESSAGE) & run.c.gating.is_(None)
+_no_model = or_(run.c.kind.in_([Kind.MESSAGE, Kind.FLOW]), run.c.gating.is_(True), run.c.gate == GateAnswer.SAY)
+_pool = case(
+    (_plain, Pool.MESSAGES.value),
+    (_attended, Pool.CONVERSATIONS.value),
+    (_no_model, Pool.TOOLS.value),
+    else_=Pool.MODELS.value,
+)
 # A prompt whose last result has not gone out is not paid for again. A conversation goes on during an approval.
 _occupied = select(_lane).where(
     run.c.platform == bindparam("platform"),
     run.c.status.in_([RunStatus.RUNNING, RunStatus.WAITING, RunStatus.DELIVERING]),
-    run.c.kind != Kind.MESSAGE,
+    ~_plain,
     ~(_attended & (run.c.status == RunStatus.WAITING)),
 )
 _lane_is_free = _lane.not_in(_occupied.correlate(None))
@@ -92,8 +114,7 @@ _STARTABLE = (
     .where(
         run.c.platform == bindparam("platform"),
         run.c.status == RunStatus.QUEUED,
-        run.c.kind == bindparam("kind"),
-        _attended == bindparam("attended"),
+        _pool == bindparam("pool"),
         or_(run.c.retry_at.is_(None), run.c.retry_at <= bindparam("now")),
         or_(run.c.expires_at.is_(None), run.c.expires_at > bindparam("now")),
         _lane_is_free,
@@ -104,15 +125,30 @@ _STARTABLE = (
 )
 
 
-def startable(
-    connection: Connection, platform: str, kind: Kind, limit: int, now: datetime, attended: bool = False
-) -> list[Run]:
+def startable(connection: Connection, platform: str, pool: Pool, limit: int, now: datetime) -> list[Run]:
     """The oldest queued run of each lane that has no turn or result under way."""
-    asked = {"platform": platform, "kind": kind, "attended": attended, "limit": limit, "now": now}
+    asked = {"platform": platform, "pool": pool.value, "limit": limit, "now": now}
     oldest: dict[str, Run] = {}
     for one in Run.all_of(connection.execute(_STARTABLE, asked)) if limit > 0 else ():
         oldest.setdefault(one.lane or one.schedule, one)
     return list(oldest.values())
+
+
+def working_on(connection: Connection, kind: Kind) -> list[str]:
+    """The ids of the runs whose work is not yet done."""
+    unfinished = run.c.status.in_([RunStatus.QUEUED, RunStatus.RUNNING, RunStatus.WAITING])
+    return list(connection.scalars(select(run.c.id).where(run.c.kind == kind, unfinished)))
+
+
+def worked_between(connection: Connection, schedule_id: str, after: datetime, before: datetime) -> bool:
+    """Whether a slot between the two got as far as its model."""
+    slots = (run.c.schedule_id == schedule_id, run.c.slot > after, run.c.slot < before)
+    return connection.execute(select(run.c.id).where(*slots, run.c.phase.is_not(None)).limit(1)).first() is not None
+
+
+def traces(connection: Connection, ids: Collection[str]) -> list[str]:
+    query = select(run.c.trace_json).where(run.c.id.in_(ids), run.c.trace_json.is_not(None))
+    return list(connection.scalars(query.order_by(run.c.id)))
 
 
 def children(connection: Connection, parent_id: str) -> list[Run]:

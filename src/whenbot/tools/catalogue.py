@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from whenbot.config.definitions import AgentDefinition, Definitions
+from whenbot.config.definitions import MEMORY_TOOLS, AgentDefinition, Definitions
 from whenbot.config.errors import BadInput
 from whenbot.config.model import model_of
 from whenbot.config.settings import Settings
-from whenbot.store.options import Options
+from whenbot.schedules.routines import NeedsMemory
+from whenbot.store.options import Options, Step, Watch
 
-ASK_AGENT, PUSH = "ask_agent", "push"  # only an owner's own steps use these
+ASK_AGENT, PUSH = "ask_agent", "push"  # a model is never offered these
 
 
 @dataclass(frozen=True)
@@ -19,20 +20,32 @@ class Selection:
     definitions: Definitions
     agent: AgentDefinition
     options: Options
+    thinks: bool = True  # if not, only its steps' tools are needed, and no model
 
-    @staticmethod
-    def of(settings: Settings, options: Options) -> "Selection":
-        """Raises `BadInput` for an agent, model, key or tool that is missing, as far as names alone can tell."""
-        choice = model_of(settings, options.agent)
-        selection = Selection(settings.definitions, settings.definitions.agent(options.agent), options)
-        for name in (*(options.tools or ()), *options.allow, *selection._steps_tools):
-            selection._check(name)
-        if "web_search" in selection.named and not choice.searches_the_web:
+    def check(self, settings: Settings) -> None:
+        """Raises `BadInput` for a model, key or tool that is missing, as far as names alone can tell."""
+        options = self.options
+        for name in {*(options.tools or ()), *options.allow, *self._steps_tools} - {PUSH}:
+            self._check(name)
+        if self.thinks and not model_of(settings, options.agent).searches_the_web and "web_search" in self.named:
             raise BadInput(f"The agent {options.agent} has no web_search: only Anthropic's and OpenAI's own APIs do.")
         for step in options.context + options.routes:
             if step.tool == ASK_AGENT:
                 model_of(settings, str(step.arguments.get("agent")))
-        return selection
+
+    def check_for_routine(self) -> None:
+        if not self.agent.memory:
+            raise NeedsMemory(self.options.agent)
+        others = set(self.definitions.tools_of(self.agent) if self.options.tools is None else self.options.tools)
+        if not all(map(self.offers, MEMORY_TOOLS)) or not others - {*MEMORY_TOOLS, "stay_quiet"}:
+            raise BadInput(f"A routine needs {' and '.join(MEMORY_TOOLS)} among its tools, and one to sense with.")
+
+    @property
+    def steps(self) -> list[Step]:
+        """All that its owner wrote."""
+        options, gate = self.options, self.options.gate
+        watched = [gate.step] if gate and gate.step and gate.watch is Watch.TOOL else []
+        return [*watched, *options.context, *(options.flow.flow.steps if options.flow else ()), *options.routes]
 
     def agent_has(self, tool: str) -> bool:
         return self._among(tool, self.definitions.tools_of(self.agent))
@@ -49,12 +62,12 @@ class Selection:
     @property
     def named(self) -> set[str]:
         """The tools and servers that someone asked for by name, without which a run must not begin."""
-        chosen = self.agent.tools if self.options.tools is None else self.options.tools
+        chosen = self.agent.tools if self.options.tools is None and self.thinks else self.options.tools
         return {*(chosen or ()), *self.options.allow, *self._steps_tools}
 
     @property
     def servers(self) -> set[str]:
-        everything = self.agent.tools is None and self.options.tools is None
+        everything = self.thinks and self.agent.tools is None and self.options.tools is None
         return set(self.definitions.mcp) if everything else self.servers_of(self.named)
 
     def servers_of(self, tools: Iterable[str]) -> set[str]:
@@ -62,7 +75,7 @@ class Selection:
 
     @property
     def _steps_tools(self) -> set[str]:
-        return {step.tool for step in self.options.context + self.options.routes} - {ASK_AGENT, PUSH}
+        return {step.tool for step in self.steps} - {ASK_AGENT, PUSH}
 
     def _among(self, tool: str, names: Collection[str]) -> bool:
         return tool in names or self.definitions.server_of(tool) in names

@@ -35,7 +35,7 @@ def fetch_tool(web: Web, hosts: Collection[str]) -> Tool:
         fetched = await web.get(arguments.url, hosts)
         if not 200 <= fetched.status < 300:
             status = f"{fetched.status} {responses.get(fetched.status, '')}".strip()
-            raise ToolError(f"{urlsplit(fetched.url).hostname} answered {status}.")
+            raise ToolError(f"{urlsplit(fetched.url).hostname} answered {status}.", fetched.may_pass)
         return await asyncio.get_running_loop().run_in_executor(READERS, _result, fetched, arguments.start)
 
     allowed = "any public host" if "*" in hosts else ", ".join(hosts) or "none"

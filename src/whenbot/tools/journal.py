@@ -8,7 +8,7 @@ from pydantic import BaseModel, JsonValue
 from whenbot.store.options import Step
 from whenbot.store.records import Place
 
-_TRACED = 2_000  # characters of each result
+_TRACED = 32_000  # characters of each result, which a flow that is made from the run is wired by
 
 
 class State(StrEnum):
@@ -23,10 +23,26 @@ class Entry(BaseModel):
     step: Step
     state: State
     result: JsonValue = None  # or why there is none
+    transient: bool = False  # a reading failed, and may well work in a moment
 
     @property
     def text(self) -> str:
         return self.result if isinstance(self.result, str) else json.dumps(self.result, ensure_ascii=False)
+
+    @property
+    def traced(self) -> JsonValue:
+        return self.result if len(text := self.text) <= _TRACED else text[:_TRACED]
+
+
+class Plan(BaseModel):
+    """A routine's, once it has been held to its cap and rid of repeats."""
+
+    alerts: str = ""  # as they are posted
+    raised: dict[str, str] = {}  # their titles, by key
+    over: set[str] = set()  # the keys of earlier ones
+    acts: bool = False
+    left_out: int = 0
+    note: str = ""
 
 
 class Journal(BaseModel):
@@ -35,11 +51,13 @@ class Journal(BaseModel):
     cut_short: set[str] = set()
     messages: list[tuple[Place, str]] = []  # sent with the result
     quiet: str | None = None  # the reason
+    plan: Plan | None = None
+    counted: set[str] = set()  # the keys of the steps that count against a routine's cap
 
     def trace(self) -> str:
         return json.dumps(
             [
-                {"key": key, **one.step.model_dump(), "state": one.state, "result": one.text[:_TRACED]}
+                {"key": key, **one.step.model_dump(), "state": one.state, "result": one.traced}
                 for key, one in self.entries.items()
             ]
         )

@@ -20,7 +20,7 @@ from pydantic import JsonValue
 from whenbot.config.definitions import Server, expanded, variables_in
 from whenbot.config.errors import BadInput
 from whenbot.tools.aside import aside
-from whenbot.tools.tool import Effect, Tool, ToolError, Values
+from whenbot.tools.tool import Effect, NoAnswer, Tool, ToolError, Values
 
 # Their lines quote URLs, and whatever a server printed. "client" is the SDK's too.
 for _logger in ("mcp", "client", "httpx2", "httpcore2"):
@@ -162,10 +162,10 @@ class Link:
             with anyio.fail_after(self._call_seconds):
                 result = await client.call_tool(tool, values)
         except TimeoutError:
-            raise ToolError(f"{server} did not answer within {self._call_seconds:g} seconds. {_UNSURE}") from None
+            raise NoAnswer(f"{server} did not answer within {self._call_seconds:g} seconds. {_UNSURE}") from None
         except Exception as error:
             if _is_lost(error):
-                raise ToolError(f"{server} has stopped, or is out of reach. {_UNSURE}") from None
+                raise NoAnswer(f"{server} has stopped, or is out of reach. {_UNSURE}") from None
             if 300 <= self._status < 400:
                 raise ToolError(f"{server} redirects elsewhere. Check its url in whenbot.toml.") from None
             if self._status > 500:

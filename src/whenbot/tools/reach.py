@@ -26,6 +26,8 @@ class Reach:
     recipients: tuple[Place, ...] = ()
     schedule_id: str = ""
     unattended: bool = False
+    thinks: bool = True  # a model takes part
+    link: str = ""  # to the message that began a conversation's run
 
     @staticmethod
     def of(schedule: Schedule, last_read: Mapping[str, datetime], now: datetime) -> "Reach":
@@ -45,6 +47,7 @@ class Reach:
             recipients,
             schedule.id,
             unattended=True,
+            thinks=schedule.kind.uses_a_model,
         )
 
     def since(self, source: Place) -> datetime:

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from whenbot.tools.journal import Journal
 from whenbot.tools.reach import Reach, called, find, listing
-from whenbot.tools.tool import Arguments, Tool, ToolError
+from whenbot.tools.tool import Arguments, Effect, Tool, ToolError
 
 _TO_EACH = 3
 
@@ -35,7 +35,9 @@ def send_message_tool(reach: Reach, journal: Journal) -> Tool:
             journal.messages.append((to, asked.text))
         return f"It will be sent to {called(to)} when you finish."
 
-    return Tool.of("send_message", SendMessage, send, more=f"You can message {listing(reach.recipients)}.")
+    return Tool.of(
+        "send_message", SendMessage, send, Effect.SENDS, more=f"You can message {listing(reach.recipients)}."
+    )
 
 
 def stay_quiet_tool(journal: Journal) -> Tool:

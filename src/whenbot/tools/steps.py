@@ -11,7 +11,7 @@ from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules.decisions import Decision
 from whenbot.store.options import Step
 from whenbot.tools.journal import Entry, Journal, State
-from whenbot.tools.tool import Effect, Tool
+from whenbot.tools.tool import Effect, Tool, ToolError
 
 T = TypeVar("T")
 
@@ -40,12 +40,15 @@ class Steps:
     allowed: Collection[str] = ()  # the tools that act without approval
     decisions: Mapping[str, Decision | None] = field(default_factory=dict)  # by key; None if time ran out
     preview: bool = False
+    most_actions: int | None = None  # of those that an owner did not write
 
     async def take(self, steps: Mapping[str, Step], agreed: bool = False, together: bool = False) -> list[Entry]:
         """Each once, whatever becomes of the process. `agreed`: an owner wrote these very steps.
 
         Steps that change something are taken in order, unless `together`.
         """
+        if not agreed and self.most_actions is not None:
+            self._hold_to_cap(steps, self.most_actions)
         if not agreed and (asked := {key: step for key, step in steps.items() if self._must_ask(key, step)}):
             raise NeedsApproval(asked)
         if len(steps) == 1 or not (together or all(self._effect(step) is Effect.READS for step in steps.values())):
@@ -54,6 +57,17 @@ class Steps:
 
     def _effect(self, step: Step) -> Effect:
         return self.tools[step.tool].effect if step.tool in self.tools else Effect.READS
+
+    def _hold_to_cap(self, steps: Mapping[str, Step], most: int) -> None:
+        """What was denied or failed counts too, or a model could go on asking."""
+        counted = self.journal.counted
+        for key, step in steps.items():
+            if self._effect(step) in (Effect.ACTS, Effect.SENDS) and key not in {*counted, *self.journal.entries}:
+                if len(counted) < most:
+                    counted.add(key)
+                else:
+                    why = "This run has taken all the actions that it may, so this was not done."
+                    self.journal.entries[key] = Entry(step=step, state=State.SKIPPED, result=why)
 
     def _must_ask(self, key: str, step: Step) -> bool:
         entries = self.journal.entries
@@ -74,7 +88,7 @@ class Steps:
             entry = Entry(step=step, state=State.FAILED, result=_INTERRUPTED)
         elif earlier and (decision := self.decisions.get(key)) is not Decision.APPROVE:
             entry = Entry(step=step, state=State.SKIPPED, result=_REFUSALS[decision])
-        elif self.preview and effect is not Effect.READS:
+        elif self.preview and effect in (Effect.KEEPS, Effect.ACTS):
             entry = Entry(step=step, state=State.SKIPPED, result="This is a preview. Go on as if that had been done.")
         elif effect is Effect.ACTS and self.keep:
             self.journal.entries[key] = Entry(step=step, state=State.BEGUN)
@@ -89,18 +103,22 @@ class Steps:
         return entry
 
     async def _call(self, step: Step) -> Entry:
+        transient = False
         try:
             if step.tool not in self.tools:
                 raise BadInput(f"There is no tool called {step.tool[:64]}. There are: {', '.join(self.tools)}.")
+            if "INVALID_JSON" in step.arguments:  # how the model library passes on what it could not read
+                raise BadInput("The arguments were not valid JSON, or were cut off. Keep them shorter.")
             state, result = State.DONE, await self.tools[step.tool].call(step.arguments)
         except (BadInput, NotAllowed) as error:
             state, result = State.FAILED, str(error)
+            transient = isinstance(error, ToolError) and error.transient and self._effect(step) is Effect.READS
         except PlatformError as error:
             # An outage is worth another attempt, where a guess with nothing read is not.
             if error.fault is not Fault.TARGET:
                 raise
             state, result = State.FAILED, str(error)
-        return Entry(step=step, state=state, result=self.secrets.hidden_in(result))
+        return Entry(step=step, state=state, result=self.secrets.hidden_in(result), transient=transient)
 
 
 async def all_of(work: list[Awaitable[T]]) -> list[T]:

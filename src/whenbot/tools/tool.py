@@ -17,9 +17,21 @@ Values = dict[str, JsonValue]
 class ToolError(BadInput):
     """A call came to nothing. The caller is told why, and may go on."""
 
+    def __init__(self, message: str, transient: bool = False) -> None:
+        super().__init__(message)
+        self.transient = transient  # it may well work in a moment
+
+
+class NoAnswer(ToolError):
+    """From a server, as opposed to a refusal of our own."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, transient=True)
+
 
 class Effect(Enum):
     READS = auto()
+    SENDS = auto()  # a message, which goes out with the result
     KEEPS = auto()  # changes only Whenbot's own records, and is safe to repeat
     ACTS = auto()  # on the outside world: never repeated, and only with approval or leave given beforehand
 

@@ -13,7 +13,7 @@ from yarl import URL
 from whenbot.schedules.hosts import covers
 from whenbot.tools.addresses import Guard, literal
 from whenbot.tools.fetched import Fetched
-from whenbot.tools.tool import ToolError
+from whenbot.tools.tool import NoAnswer, ToolError
 
 MEGABYTES = 5
 REDIRECTS = 5
@@ -61,10 +61,10 @@ class Transfers:
                         except ToolError as refusal:
                             raise ToolError(f"{url.raw_host} redirects elsewhere. {refusal}") from None
         except TimeoutError:
-            raise ToolError(f"{url.raw_host} did not finish answering within {self._seconds:g} seconds.") from None
+            raise NoAnswer(f"{url.raw_host} did not finish answering within {self._seconds:g} seconds.") from None
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
             cause = next(words for kind, words in _CAUSES.items() if isinstance(error, kind))
-            raise ToolError(cause.format(host=url.raw_host)) from None
+            raise NoAnswer(cause.format(host=url.raw_host)) from None
         raise ToolError(f"{url.raw_host} redirects more than {REDIRECTS} times. It may need a login or cookies.")
 
     async def close(self) -> None:

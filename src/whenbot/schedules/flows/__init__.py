@@ -7,6 +7,7 @@ from whenbot.schedules.flows.distilling import Distilled, distill
 from whenbot.schedules.flows.documents import Document, read_flow, write_flow
 from whenbot.schedules.flows.parameters import bind
 from whenbot.schedules.flows.running import FlowBroken, Scope, holds, named_texts, output_of, step_of
+from whenbot.schedules.flows.traces import why_left_out
 
 __all__ = [
     "Distilled",
@@ -20,5 +21,6 @@ __all__ = [
     "output_of",
     "read_flow",
     "step_of",
+    "why_left_out",
     "write_flow",
 ]

@@ -24,7 +24,6 @@ class Distilled:
     source: str
     caveats: tuple[str, ...]
     preview: str  # the output, from the recorded results
-    hosts: tuple[str, ...] = ()  # that the run fetched by following a result, and that the flow does not name
 
 
 def distill(trace: Sequence[Mapping[str, Any]], name: str, instruction: str, reply: str, ran_at: datetime) -> Distilled:
@@ -48,10 +47,10 @@ def distill(trace: Sequence[Mapping[str, Any]], name: str, instruction: str, rep
     caveats = [
         *([_about_the_reply(flow)] if reply.strip() else []),
         *lifter.caveats,
-        *(f"The run followed a result to {host}. The flow can fetch it only if you allow that host." for host in hosts),
+        *(f"The run followed a result to {host}. Its schedule will need the setting “hosts {host}”." for host in hosts),
         *dropped,
     ]
-    return Distilled(flow, source, tuple(dict.fromkeys(caveats)), output_of(flow, lifter.scope()), hosts)
+    return Distilled(flow, source, tuple(dict.fromkeys(caveats)), output_of(flow, lifter.scope()))
 
 
 def _about_the_reply(flow: Flow) -> str:

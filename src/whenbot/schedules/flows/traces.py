@@ -40,6 +40,12 @@ class Call:
     result: JsonValue
 
 
+def why_left_out(key: str, tool: str) -> str:
+    if key.startswith("route."):
+        return "it was a route, which the flow's schedule can have too"
+    return "a flow cannot touch schedules" if _SCHEDULING.fullmatch(tool) else _LEFT_OUT.get(tool, "")
+
+
 def replayable(trace: Sequence[Mapping[str, Any]]) -> tuple[list[Call], list[str]]:
     """The calls, and a sentence on each that is left out."""
     calls: list[Call] = []
@@ -52,8 +58,8 @@ def replayable(trace: Sequence[Mapping[str, Any]]) -> tuple[list[Call], list[str
         )
         if entry["state"] != "done":
             dropped[tool, _UNDONE.get(entry["state"], "it did not finish")] += 1
-        elif tool in _LEFT_OUT or _SCHEDULING.fullmatch(tool):
-            dropped[tool, _LEFT_OUT.get(tool, "a flow cannot touch schedules")] += 1
+        elif why := why_left_out(entry["key"], tool):
+            dropped[tool, why] += 1
         elif _repeats(calls, tool, arguments, result):
             dropped[tool, "it repeats an earlier one"] += 1
         else:

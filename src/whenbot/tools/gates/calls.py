@@ -1,18 +1,16 @@
 """Wakes when the result of a tool's call changes."""
 
-import re
 from contextlib import suppress
 
 from pydantic import JsonValue
 from pydantic_core import from_json
 
 from whenbot.config.errors import BadInput, NotAllowed
-from whenbot.tools.gates import sites
 from whenbot.tools.gates.findings import literal
 from whenbot.tools.gates.snapshots import compared, text_of
 from whenbot.tools.gates.verdicts import GateBroken, Sighting, steady
 from whenbot.tools.gates.watching import Look, in_thread
-from whenbot.tools.tool import Effect
+from whenbot.tools.tool import Effect, Tool, ToolError
 
 _ONLY_READS = "A gate only looks, and acts on nothing."
 _REFUSED = {
@@ -21,12 +19,16 @@ _REFUSED = {
     **dict.fromkeys(("ask_agent", "delegate_tasks", "web_search"), "A gate runs no model."),
     **dict.fromkeys(("stay_quiet", "send_message", "push"), _ONLY_READS),
 }
-_PASSING = re.compile(r"answered (?:with HTTP )?(?:5\d\d|429)|did not answer within|is out of reach")
 
 
 def check_tool(name: str) -> None:
     if name in _REFUSED:
         raise BadInput(f"A gate cannot watch {name}. {_REFUSED[name]}")
+
+
+def check_reads(tool: Tool) -> None:
+    if tool.effect is not Effect.READS:
+        raise BadInput(f"A gate cannot watch {tool.name}, which may change something unless it is listed as read_only.")
 
 
 async def watch(look: Look) -> Sighting:
@@ -35,13 +37,12 @@ async def watch(look: Look) -> Sighting:
     check_tool(step.tool)
     if (tool := look.watching.tools.get(step.tool)) is None:
         raise GateBroken(f"There is no tool called “{step.tool[:64]}” for this schedule.")
-    if tool.effect is not Effect.READS:
-        raise GateBroken(f"A gate cannot watch {step.tool}, which may change something. {_ONLY_READS}")
+    check_reads(tool)
     try:
         result = await look.probe(step, lambda: tool.call(step.arguments))
     except (BadInput, NotAllowed) as error:
         cause = steady(look.watching.secrets.hidden(str(error)))
-        raise GateBroken(f"{step.tool} failed: {cause}", bool(sites.silence(error) or _PASSING.search(cause))) from None
+        raise GateBroken(f"{step.tool} failed: {cause}", isinstance(error, ToolError) and error.transient) from None
     return await in_thread(_sighting, look, result)
 
 

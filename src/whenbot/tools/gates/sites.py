@@ -13,15 +13,6 @@ from whenbot.tools.http import Fetched
 from whenbot.tools.tool import ToolError
 
 _LONGEST_NAME = 200
-# `Web` raises one class for its own refusals and for a server's silence, so its words must tell them apart.
-_SILENCES = {
-    "There is no host called": "its address cannot be looked up",
-    "The certificate of": "its certificate is expired, for another host or not trusted",
-    "A secure connection to": "a secure connection could not be set up",
-    "did not accept the connection": "it did not accept the connection",
-    "was broken or cut short": "its answer was broken or cut short",
-    "did not finish answering": "it did not answer in time",
-}
 # Bodies that differed from the stored one in nothing that counts. Storing each would be a write at every check.
 _ALIKE: deque[str] = deque(maxlen=4_000)
 
@@ -36,16 +27,10 @@ async def download(look: Look, url: str) -> Fetched:
     try:
         fetched = await get(look, url)
     except ToolError as error:
-        raise GateBroken(str(error), transient=silence(error) is not None) from None
+        raise GateBroken(str(error), error.transient) from None
     if not 200 <= fetched.status < 300:
-        transient = fetched.status >= 500 or fetched.status in (408, 429)
-        raise GateBroken(f"{url} answered {fetched.status}.", transient)
+        raise GateBroken(f"{url} answered {fetched.status}.", fetched.may_pass)
     return fetched
-
-
-def silence(error: Exception) -> str | None:
-    """Why no answer came. None if the refusal was our own."""
-    return next((reason for words, reason in _SILENCES.items() if words in str(error)), None)
 
 
 def named(look: Look) -> str:

@@ -8,7 +8,7 @@ from whenbot.store.records import GateAnswer
 from whenbot.tools.gates import sites
 from whenbot.tools.gates.verdicts import Sighting
 from whenbot.tools.gates.watching import Look
-from whenbot.tools.tool import ToolError
+from whenbot.tools.tool import NoAnswer
 
 PAUSE = 2.0  # seconds before the second try
 
@@ -31,8 +31,6 @@ async def watch(look: Look) -> Sighting:
 async def _trouble(look: Look) -> str | None:
     try:
         status = (await sites.get(look, look.subject)).status
-    except ToolError as error:
-        if reason := sites.silence(error):
-            return reason
-        raise
+    except NoAnswer as error:
+        return str(error).removesuffix(".")
     return f"it answered {status}" if status >= 400 else None

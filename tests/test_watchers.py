@@ -1,0 +1,228 @@
+"""Wake gates: free while nothing changes, and no change is lost or told twice."""
+
+import json
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from tests.bot import Bot, id_in, on
+from tests.stages.model import Call
+from whenbot.schedules.spreadsheet import export_csv, import_csv
+
+slack = on("slack")
+
+
+@pytest.fixture
+async def page(bot, services):
+    await bot.configure(services.web)
+    services.pages["/status"] = "<p>All systems go</p>"
+    return f"{services.url}/status"
+
+
+def change(services, words):
+    services.pages["/status"] = f"<p>{words}</p>"
+
+
+async def checks(bot, count=1):
+    for _ in range(count):
+        await bot.advance(minutes=5)
+
+
+async def test_one_sentence_watches_a_page_with_no_model_at_all(stage, services):
+    async with Bot(stage) as bot:
+        await bot.configure(services.web)
+        change(services, "All systems go")
+        sentence = f"Every 5 minutes check {services.url}/status and tell #support only when it changes"
+        assert "Only an owner" in (await stage.mention("admin", sentence)).text
+        id = id_in(await stage.command("owner", sentence))
+        await checks(bot, 3)
+        assert stage.posts("support") == []
+        change(services, "Database down, @everyone <!channel>")
+        await checks(bot, 3)
+        (post,) = stage.posts("support")
+        assert ("Database down" in post.body, post.pinged) == (True, set())
+        history = (await stage.command("owner", f"history {id}")).text
+        assert ("nothing to do 5 times" in history, "skipped" in history) == (True, False)
+        assert (await stage.command("owner", f"history {id} all")).text.count("gate: skip, 1 call") == 4
+        assert "Only an owner" in (await stage.command("admin", f"run {id}")).text
+
+
+async def test_a_prompt_costs_nothing_while_nothing_changes_and_a_failed_run_loses_no_change(
+    stage, bot, model, services, page
+):
+    await stage.command("owner", f"prompt every 5 minutes in #eng when {page} changes: explain the change")
+    await checks(bot, 3)
+    assert model.requests == []
+    change(services, "Database down")
+    model.script += [400, "The database is down."]
+    await checks(bot, 4)
+    assert len(model.requests) == 2
+    assert "Database down" in model.told("user")
+    assert [post.body for post in stage.posts("eng")] == ["The database is down."]
+    assert [past.run.gate for past in await bot.runs()] == ["baseline", "skip", "skip", "wake", "wake", "skip", "skip"]
+
+
+@slack
+@pytest.mark.parametrize("settings", ["", "(hold; wait 1 minute)"])
+async def test_a_quiet_or_held_run_does_not_wake_again(stage, bot, model, services, page, settings):
+    await stage.command("owner", f"prompt every 5 minutes {settings} when {page} changes: explain the change")
+    await checks(bot)
+    change(services, "A typo is mended")
+    model.script.append("Held." if settings else Call("stay_quiet", {"reason": "Only a typo."}))
+    await checks(bot, 4)
+    assert (len(model.requests), stage.posts("eng")) == (1, [])
+
+
+@slack
+async def test_a_gate_that_breaks_is_a_failure_told_once_and_it_goes_on_checking(stage, bot, model, services, page):
+    await stage.command("owner", f"prompt every 5 minutes when {page} changes: explain the change")
+    await checks(bot)
+    del services.pages["/status"]
+    await checks(bot, 7)
+    assert ((await bot.outcomes())[1:], (await bot.only()).status) == (["failed"] * 7, "active")
+    change(services, "All systems go")
+    await checks(bot)
+    broken, mended = stage.posts("@owner")
+    assert ("404" in broken.text, "working again" in mended.text, model.requests) == (True, True, [])
+
+
+@slack
+async def test_a_gated_message_posts_its_exact_words_when_a_site_goes_down(stage, bot, services, page):
+    await stage.command("owner", f'remind #eng every 5 minutes if {page} is down "@here *look* at the site"')
+    await checks(bot, 2)
+    del services.pages["/status"]
+    await checks(bot, 2)
+    (post,) = stage.posts("eng")
+    assert (post.body, post.pinged) == ("@here *look* at the site", {"here"})
+
+
+async def test_a_channel_gate_ignores_the_bot_s_own_posts(stage, bot, model):
+    await stage.command("owner", "prompt every 5 minutes in #support when #support has new messages: answer them")
+    await checks(bot, 2)
+    stage.say("member", "support", "Login is broken", at=bot.now + timedelta(minutes=1))
+    await checks(bot, 4)
+    assert (len(model.requests), len(stage.posts("support"))) == (1, 1)
+    assert "Login is broken" in model.told("user")
+
+
+@slack
+async def test_a_watcher_of_a_private_channel_that_posts_elsewhere_is_confirmed_first(stage, bot):
+    assert "Yes, schedule it" in (await stage.command("owner", "tell #eng when #secret has new messages")).buttons
+
+
+@slack
+@pytest.mark.parametrize(
+    ("request_", "refusal"),
+    [
+        ("prompt every hour (when tool search_memory changes): go", "memory"),
+        ("prompt every hour (when tool tickets_open text=x changes): go", "read"),
+        ("prompt every hour (when script absent): go", "absent"),
+        ("prompt in 1 hour when https://example.com changes: go", "repeats"),
+        ('remind me every hour (hold) "go"', "no gate"),
+        ("tell me when https://example.com changes (budget $5)", "no budget"),
+    ],
+)
+async def test_a_gate_that_cannot_work_is_refused_when_saving(stage, bot, services, request_, refusal):
+    await bot.configure(services.mcp)
+    assert refusal in (await stage.command("owner", request_)).text.replace("`", "")
+    assert await bot.stored() == []
+
+
+@slack
+async def test_a_tool_s_result_wakes_a_watcher_that_pushes(stage, bot, services):
+    await bot.configure(services.mcp, services.push)
+    await stage.command("owner", "every 5 minutes tell me when tool tickets_count changes (route push phone)")
+    await checks(bot, 2)
+    services.tickets.append("leak")
+    await checks(bot, 2)
+    (pushed,) = services.pushed
+    assert "Tickets: 1" in pushed
+    assert "Tickets: 1" in stage.posts("@owner")[0].body
+
+
+@slack
+async def test_a_script_can_have_a_prompt_s_schedule_say_a_line_with_no_model(stage, bot, model):
+    (folder := bot.settings.home / "gates").mkdir(parents=True)
+    (folder / "count.py").write_text(
+        "import json, sys\nn = (json.load(sys.stdin)['state'] or 0) + 1\n"
+        "print(json.dumps({'answer': ['wake', 'say', 'skip', 'wake'][n - 1], 'findings': f'check {n}', 'state': n}))"
+    )
+    await stage.command("owner", "prompt every 5 minutes when script count: look into it")
+    await checks(bot, 4)
+    assert [post.body for post in stage.posts("eng")] == ["check 2", "All quiet."]
+    assert (len(model.requests), "check 4" in model.told("user")) == (1, True)
+    report = (await stage.command("owner", "report")).text
+    assert "3 turns saved" in report
+    assert "check 2" not in report
+
+
+@slack
+async def test_run_now_goes_ahead_and_a_preview_uses_up_no_change(stage, bot, services, page):
+    id = id_in(await stage.command("owner", f"tell #eng when {page} changes, every 5 minutes"))
+    await checks(bot)
+    await stage.command("owner", f"run {id}")
+    await bot.advance()
+    assert "No change" in stage.posts("eng")[0].body
+    change(services, "Database down")
+    await stage.command("owner", f"preview {id}")
+    await bot.advance()
+    assert (len(stage.posts("@owner", "Database down")), len(stage.posts("eng"))) == (1, 1)
+    await checks(bot)
+    assert len(stage.posts("eng", "Database down")) == 1
+
+
+@slack
+async def test_a_new_gate_starts_from_a_new_baseline_and_a_restart_does_not(stage, bot, services, page):
+    id = id_in(await stage.command("owner", f"tell #eng when {page} changes, every 5 minutes"))
+    await checks(bot)
+    services.pages["/other"] = "<p>Another page</p>"
+    await stage.command("owner", f"edit {id} when {services.url}/other changes")
+    await checks(bot)
+    services.pages["/other"] = "<p>Changed while it was down</p>"
+    await bot.restart()
+    await checks(bot)
+    assert [past.run.gate for past in await bot.runs()] == ["baseline", "baseline", "wake"]
+    assert "no text" in (await stage.command("owner", f"edit {id} gate none")).text
+
+
+@slack
+async def test_a_model_s_watcher_is_a_draft_and_a_member_s_is_refused(stage, bot, model):
+    await stage.command("owner", "conversation on")
+    job = {"kind": "message", "when": "every hour", "only_when": "https://example.com/status changes"}
+    for person in ("member", "owner"):
+        model.script.append(Call("schedule_job", job))
+        await bot.hear(stage.dm(person, "keep an eye on our status page", answered=False))
+    assert ("Only an owner" in model.told("tool", 1), await bot.stored()) == (True, [])
+    await stage.click("owner", await stage.post("@owner", "when https://example.com/status changes"), "Confirm")
+    assert (await bot.only()).is_watcher
+
+
+@on("terminal")
+async def test_the_example_watchers_import_export_and_work(stage, bot, model, services):
+    await bot.configure(services.web)
+    examples = (Path(__file__).parents[1] / "examples" / "watchers.csv").read_text()
+    for host in ("https://example.com", "https://www.githubstatus.com", "https://blog.python.org"):
+        examples = examples.replace(host, services.url)
+    assert "https://" not in examples
+
+    def publish(state, *posts):
+        entries = "".join(f"<item><title>{one}</title><link>https://example.com/{one}</link></item>" for one in posts)
+        services.pages["/feeds/posts/default"] = (
+            f'<rss version="2.0"><channel><title>Blog</title>{entries}</channel></rss>'
+        )
+        services.pages["/api/v2/status.json"] = json.dumps({"status": {"description": state}})
+
+    await import_csv(bot.operations, examples, "America/New_York", bot.now)
+    assert (await export_csv(bot.operations, bot.now)).count(f" {services.url}") == 3
+    services.pages["/"] = "<p>Up</p>"
+    publish("All Systems Operational", "old")
+    await bot.advance(hours=18)
+    del services.pages["/"]
+    publish("Partial Outage", "fresh", "old")
+    await bot.advance(days=1)
+    assert sorted(("Partial Outage" in post.body, "down" in post.body) for post in stage.posts("incidents")) == [
+        (False, True),
+        (True, False),
+    ]
+    assert ("fresh" in model.told("user"), "/old" in model.told("user"), len(model.requests)) == (True, False, 1)
