@@ -74,6 +74,12 @@ async def test_a_mistake_is_refused_on_saving_with_its_line(stage, save, old, ne
     assert "price" not in (await stage.command("owner", "flows")).text
 
 
+async def test_pasted_text_is_kept_as_it_was_typed(stage, bot, save):
+    source = "name: news\nsteps: [{id: a, tool: search_memory}]\noutput: 'Today’s “news”'"
+    await save(source)
+    assert (await SavedFlows(bot.database, bot.operations).get(OPERATOR, "news")).source.strip() == source
+
+
 @slack
 async def test_wrong_parameters_are_refused_when_scheduling(stage, bot, save):
     await save()
@@ -169,6 +175,7 @@ async def test_the_command_line_imports_exports_and_runs_a_flow(services, tmp_pa
     assert (code, "It says hello" in printed) == (0, True)
     code, printed = await finished("flow", "run", "page", "path=missing")
     assert (code, "404" in printed) == (1, True)
+    assert await finished("list", "--json") == (0, "[]\n")
 
 
 @on("terminal")

@@ -70,14 +70,42 @@ async def test_an_alert_whose_run_failed_is_raised_next_time(stage, bot, model):
 
 
 @slack
+async def test_an_alert_whose_post_was_withdrawn_is_raised_again_and_a_denied_one_is_not(stage, bot, model):
+    model.otherwise = plan(alert("login"))
+    id = id_in(await stage.command("owner", ROUTINE))
+    stage.fail_posts("429")
+    await bot.advance(hours=1)
+    await stage.command("owner", f"edit {id} #support")
+    await bot.advance()
+    assert len(stage.posts("support", "login")) == 1
+    model.otherwise = plan(alert("mail"))
+    await stage.command("owner", f"edit {id} hold")
+    await bot.advance(hours=1)
+    await stage.click("owner", await stage.post("@owner", "mail"), "Deny")
+    await bot.advance()
+    await bot.advance(hours=1)
+    assert await bot.outcomes() == ["succeeded", "skipped", "quiet"]
+
+
+@slack
+async def test_a_late_run_does_not_bring_two_within_half_an_hour(stage, bot, model):
+    model.otherwise = plan()
+    await stage.command("owner", "routine every 30 minutes: look around")
+    await bot.advance(minutes=44)
+    await bot.advance(minutes=16)
+    await bot.advance(minutes=30)
+    assert await bot.outcomes() == ["quiet", "skipped", "quiet"]
+
+
+@slack
 async def test_code_holds_the_cap_whatever_the_model_plans_or_calls(stage, bot, model, services):
     await bot.configure(services.mcp)
     await stage.command("owner", "routine every hour (actions 3; allow tickets): look after the tickets")
     model.script += [plan(alert("roof"), alert("paint", "low"), actions=6), [OPEN] * 5, OPEN, "Opened some."]
     await bot.advance(hours=1)
     (post,) = stage.posts("eng")
-    assert (len(services.tickets), "roof" in post.body, "paint" in post.body) == (2, True, False)
-    assert "5 more had to wait" in post.body
+    assert (len(services.tickets), "roof" in post.body, "Low" in post.body) == (2, True, False)
+    assert "these were left: Action 2; Action 3; Action 4; Action 5; The paint is broken" in post.body
 
 
 @slack

@@ -43,8 +43,8 @@ async def test_one_sentence_watches_a_page_with_no_model_at_all(stage, services)
         (post,) = stage.posts("support")
         assert ("Database down" in post.body, post.pinged) == (True, set())
         history = (await stage.command("owner", f"history {id}")).text
-        assert ("nothing to do 5 times" in history, "skipped" in history) == (True, False)
-        assert (await stage.command("owner", f"history {id} all")).text.count("gate: skip, 1 call") == 4
+        assert ("nothing to do 6 times" in history, "skipped" in history) == (True, False)
+        assert (await stage.command("owner", f"history {id} all")).text.count("gate: skip, 1 call") == 5
         assert "Only an owner" in (await stage.command("admin", f"run {id}")).text
 
 
@@ -60,7 +60,7 @@ async def test_a_prompt_costs_nothing_while_nothing_changes_and_a_failed_run_los
     assert len(model.requests) == 2
     assert "Database down" in model.told("user")
     assert [post.body for post in stage.posts("eng")] == ["The database is down."]
-    assert [past.run.gate for past in await bot.runs()] == ["baseline", "skip", "skip", "wake", "wake", "skip", "skip"]
+    assert [past.run.gate for past in await bot.runs()] == ["baseline", *["skip"] * 3, "wake", "wake", "skip", "skip"]
 
 
 @slack
@@ -80,7 +80,7 @@ async def test_a_gate_that_breaks_is_a_failure_told_once_and_it_goes_on_checking
     await checks(bot)
     del services.pages["/status"]
     await checks(bot, 7)
-    assert ((await bot.outcomes())[1:], (await bot.only()).status) == (["failed"] * 7, "active")
+    assert ((await bot.outcomes())[2:], (await bot.only()).status) == (["failed"] * 7, "active")
     change(services, "All systems go")
     await checks(bot)
     broken, mended = stage.posts("@owner")
@@ -93,8 +93,89 @@ async def test_a_gated_message_posts_its_exact_words_when_a_site_goes_down(stage
     await checks(bot, 2)
     del services.pages["/status"]
     await checks(bot, 2)
-    (post,) = stage.posts("eng")
-    assert (post.body, post.pinged) == ("@here *look* at the site", {"here"})
+    change(services, "All systems go")
+    await checks(bot, 2)
+    down, back = stage.posts("eng")
+    assert (down.body, down.pinged) == ("@here *look* at the site", {"here"})
+    assert ("is back up" in back.body, back.pinged) == (True, set())
+
+
+@slack
+async def test_the_baseline_is_taken_at_once_so_that_a_weekly_watcher_misses_no_first_change(
+    stage, bot, services, page
+):
+    card = await stage.command("owner", f"every Monday at 9am tell #eng when {page} changes")
+    assert "Run now" in card.buttons
+    await bot.advance()
+    change(services, "Database down")
+    await bot.advance(days=4, hours=19)
+    assert len(stage.posts("eng", "Database down")) == 1
+
+
+@slack
+async def test_a_change_that_went_back_before_a_failed_run_could_tell_it_is_still_told(
+    stage, bot, model, services, page
+):
+    await stage.command("owner", f"prompt every 5 minutes when {page} changes: explain the change")
+    await checks(bot)
+    change(services, "Database down")
+    model.script += [400, 400]
+    await checks(bot)
+    change(services, "All systems go")
+    await checks(bot, 4)
+    assert (model.told("user").count("Database down"), model.told("user").count("gone back")) == (1, 1)
+    assert (len(model.requests), len(stage.posts("eng"))) == (3, 1)
+
+
+@slack
+@pytest.mark.parametrize("mishap", ["the channel is deleted", "it is paused with the post waiting"])
+async def test_a_change_whose_post_never_went_out_is_told_later(stage, bot, services, page, mishap):
+    id = id_in(await stage.command("owner", f"tell #support when {page} changes, every 5 minutes"))
+    await checks(bot)
+    change(services, "Database down")
+    stage.delete_channel("support") if "deleted" in mishap else stage.fail_posts("429")
+    await checks(bot)
+    for typed in (f"pause {id}", f"edit {id} #eng", f"resume {id}"):
+        await stage.command("owner", typed)
+    await checks(bot, 3)
+    assert (stage.posts("support"), len(stage.posts("eng", "Database down"))) == ([], 1)
+
+
+@slack
+async def test_a_run_that_acts_and_then_fails_does_not_act_again_for_the_same_change(stage, bot, model, services, page):
+    await bot.configure(services.web, services.mcp)
+    await stage.command("owner", f"prompt every 5 minutes (allow tickets) when {page} changes: open a ticket")
+    await checks(bot)
+    change(services, "Database down")
+    model.script += [Call("tickets_open", {"text": "down"}), 400]
+    await checks(bot, 3)
+    assert (services.tickets, len(model.requests)) == (["down"], 2)
+    assert "Database down" in stage.posts("@owner")[0].text
+
+
+@slack
+async def test_one_dead_address_silences_no_other_and_is_reported_once(stage, bot, model, services, page):
+    await stage.command("owner", f"prompt every 5 minutes when {page} and {services.url}/gone change: explain")
+    await checks(bot)
+    for n in range(6):
+        change(services, f"News {n}")
+        await checks(bot, 2)
+    assert (len(stage.posts("eng")), len(model.requests), (await bot.only()).status) == (6, 6, "active")
+    (notice,) = stage.posts("@owner")
+    assert "/gone answered 404" in notice.text
+
+
+@slack
+async def test_what_it_found_in_private_stays_there_after_a_move(stage, bot, model, services, page):
+    id = id_in(await stage.command("owner", f"tell me when salary at {page} is above 200000, every 5 minutes"))
+    change(services, "")
+    await checks(bot)
+    services.pages["/status"] = json.dumps({"salary": 123456})
+    await checks(bot)
+    await stage.command("owner", f"edit {id} #eng")
+    assert "failed" not in (await stage.command("member", f"history {id} all")).text
+    theirs = await stage.mention("owner", f"history {id} all")
+    assert (theirs.private, "123456" in theirs.text.replace(",", "")) == (True, True)
 
 
 async def test_a_channel_gate_ignores_the_bot_s_own_posts(stage, bot, model):
@@ -149,7 +230,7 @@ async def test_a_script_can_have_a_prompt_s_schedule_say_a_line_with_no_model(st
         "print(json.dumps({'answer': ['wake', 'say', 'skip', 'wake'][n - 1], 'findings': f'check {n}', 'state': n}))"
     )
     await stage.command("owner", "prompt every 5 minutes when script count: look into it")
-    await checks(bot, 4)
+    await checks(bot, 3)
     assert [post.body for post in stage.posts("eng")] == ["check 2", "All quiet."]
     assert (len(model.requests), "check 4" in model.told("user")) == (1, True)
     report = (await stage.command("owner", "report")).text
@@ -180,9 +261,16 @@ async def test_a_new_gate_starts_from_a_new_baseline_and_a_restart_does_not(stag
     await stage.command("owner", f"edit {id} when {services.url}/other changes")
     await checks(bot)
     services.pages["/other"] = "<p>Changed while it was down</p>"
-    await bot.restart()
+    await bot.restart(minutes=20)
     await checks(bot)
-    assert [past.run.gate for past in await bot.runs()] == ["baseline", "baseline", "wake"]
+    assert stage.posts("@owner") == []
+    assert [past.run.gate for past in await bot.runs() if past.run.gate] == [
+        "baseline",
+        "skip",
+        "baseline",
+        "skip",
+        "wake",
+    ]
     assert "no text" in (await stage.command("owner", f"edit {id} gate none")).text
 
 

@@ -181,7 +181,7 @@ def test_a_diff_that_is_out_of_time_is_coarse_but_whole(monkeypatch):
     assert diffs.diff(list("abcde"), list("axcye")) == ["  a", "- b", "- c", "- d", "+ x", "+ c", "+ y"]
 
 
-async def test_any_subject_wakes_and_any_breaks_and_a_new_one_starts_from_a_baseline(bench, closed_port):
+async def test_any_subject_wakes_and_a_broken_one_is_reported_and_a_new_one_starts_from_a_baseline(bench, closed_port):
     other = bench.site.serve("/other", "Same")
     bench.watch(Watch.PAGE)
     await bench.check("One")
@@ -189,7 +189,7 @@ async def test_any_subject_wakes_and_any_breaks_and_a_new_one_starts_from_a_base
     assert await bench.answers("One", "Two") == [SKIP, WAKE]
     assert other not in bench.findings and len(bench.journal.entries) == 2
     bench.watch(Watch.PAGE, other, closed_port)
-    assert (await bench.broken()).transient
+    assert "did not accept" in (await check(bench.gate, None, bench.watching)).trouble
 
 
 @pytest.mark.parametrize("watch", [Watch.PAGE, Watch.JSON, Watch.FEED, Watch.CHANNEL])

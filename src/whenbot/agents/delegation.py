@@ -52,7 +52,7 @@ class Delegation:
     settings: Settings
     libraries: Libraries
     toolbox: Toolbox
-    adapter: Adapter
+    adapter: Adapter | None
     reach: Reach
     journal: Journal
     meter: Meter

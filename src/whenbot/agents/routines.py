@@ -22,6 +22,7 @@ all. If nothing does, submit an empty plan, and nothing is posted.
 The owner's instruction follows. Where it differs from this, it comes first."""
 _STANDING = "\nYou have already raised these alerts, so do not raise them again. List any that are over as resolved:\n"
 _NUDGES = 2
+_NAMED = 20  # of those that are over the cap
 
 
 class Item(Arguments):
@@ -75,7 +76,7 @@ class Heartbeat:
         if plan.acts:
             await self.enter(Phase.ACTING)
             report = await self.thinker.reply()
-        left = f"*{plan.left_out} more had to wait: a run can do {self.most}.*" if plan.left_out else ""
+        left = f"A run can do {self.most}, so these were left: {'; '.join(plan.left_out)}" if plan.left_out else ""
         text = "\n\n".join(filter(None, [plan.alerts, report, left]))
         if not text and journal.quiet is None:
             journal.quiet = "There was nothing new to do."
@@ -86,9 +87,9 @@ class Heartbeat:
         await self.enter(Phase.SENSING)
         self._steps.tools = {name: tool for name, tool in self._tools.items() if tool.effect is Effect.READS} | submit
         await self.thinker.reply(until=lambda: journal.plan is not None)
-        await self.enter(Phase.PLANNING)
         for _ in range(_NUDGES):
             if journal.plan is None and journal.quiet is None:
+                await self.enter(Phase.PLANNING)
                 self._steps.tools = submit
                 self.thinker.go_on("Now call submit_plan.")
                 await self.thinker.reply(until=lambda: journal.plan is not None)
@@ -114,7 +115,7 @@ class Heartbeat:
             raised={_plain(one.key): one.title for one in alerts},
             over=over,
             acts=bool(actions),
-            left_out=len(ranked[self.most :]),
+            left_out=[one.title for one in ranked[self.most :][:_NAMED]],
             note=asked.note.strip(),
         )
         steps = "".join(f"\n{number}. {one.title}" for number, one in enumerate(actions, 1))

@@ -42,8 +42,9 @@ class Turn:
     """One attempt at a run."""
 
     meter: Meter
-    store: Callable[[str], Awaitable[None]]
+    store: Callable[[str, bool], Awaitable[None]]  # its progress, and whether it has acted
     preview: bool
+    circle: str | None = None  # once its schedule is known
     progress: Progress = field(default_factory=Progress)
     decisions: dict[str, Decision | None] = field(default_factory=dict)
     dumps_dialogue: Callable[[], str] | None = None
@@ -55,7 +56,7 @@ class Turn:
         return self.progress.model_dump_json()
 
     async def keep(self) -> None:
-        await self.store(self.dumps())
+        await self.store(self.dumps(), self.progress.journal.may_have_acted)
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Agents:
     toolbox: Toolbox
     libraries: Libraries = field(default_factory=Libraries)
 
-    async def take_turn(self, adapter: Adapter, turn: Turn, errand: Errand) -> Product:
+    async def take_turn(self, adapter: Adapter | None, turn: Turn, errand: Errand) -> Product:
         """Raises `NeedsApproval` when it must wait, and goes on from there when given the same progress again."""
         reach, journal = errand.reach, turn.progress.journal
         async with self.toolbox.opened(adapter, reach, journal) as opened:

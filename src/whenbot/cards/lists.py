@@ -13,7 +13,7 @@ from whenbot.store.runs import PastRun
 
 PAGE_SIZE = 10
 HISTORY_SIZE = 10
-_TRIGGERS = {Trigger.RUN_NOW: " (Run now)", Trigger.PREVIEW: " (preview)"}
+_TRIGGERS = {Trigger.RUN_NOW: " (Run now)", Trigger.PREVIEW: " (preview)", Trigger.BASELINE: " (first check)"}
 
 
 def list_card(page: Page, ended: bool, now: datetime, undelivered: Sequence[str] = ()) -> Card:

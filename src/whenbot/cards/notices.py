@@ -27,6 +27,9 @@ def failed(schedule: Schedule, reason: str, run: Run) -> Post:
         return Post(
             f"I couldn't make the check of {_called(schedule)}. {reason} I'll keep trying, and say when it works."
         )
+    if run.acted and run.findings and not run.result:
+        found = f"It had already acted, so it won't run again for what its gate found:\n\n{run.findings}"
+        return Post(f"The {schedule.kind} {schedule.id} failed. {reason} {found}", markdown=True)
     several = len(schedule.targets) + len(schedule.recipients) + len(schedule.options.routes) > 1
     if several and (run.result or run.kind is Kind.MESSAGE):
         # With no Retry, which would send it again where it has arrived.

@@ -16,6 +16,7 @@ from whenbot.schedules.rights import STOPPING, Act
 from whenbot.schedules.transitions import ON_TRIAL
 from whenbot.schedules.vetting import wanted_pings
 from whenbot.schedules.views import View
+from whenbot.store.options import Watch
 from whenbot.store.records import LIVE, GateAnswer, Kind, Schedule, Status
 
 _QUOTE = 500
@@ -96,7 +97,9 @@ def _reach(schedule: Schedule) -> Iterator[Line]:
     if schedule.uses_tools and (hosts := shaping.hosts_of(schedule)):
         yield (Strong("Fetches from"), ": ", wording.shorten(", ".join(hosts), 300))
     if options.gate:
-        posts = " It posts what changed." if schedule.is_watcher else ""
+        posts = " It posts what it finds." if schedule.is_watcher else ""
+        if schedule.kind is Kind.MESSAGE and schedule.text and options.gate.watch is Watch.UP:
+            posts = " Your words go out when it goes down, and a line of mine when it is back."
         yield (Strong("Only"), f" {wording.shorten(wording.spoken(write_gate(options.gate), schedule), 600)}.{posts}")
     if options.flow:
         tools = ", ".join(dict.fromkeys(step.tool for step in options.flow.flow.steps))

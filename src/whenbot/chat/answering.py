@@ -1,17 +1,17 @@
 """Takes the answer to a stored question: about a request, a model's draft, or a run that waits."""
 
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
 from whenbot.cards.answers import remark_card
 from whenbot.cards.approvals import decided_card
 from whenbot.cards.schedule import schedule_card
-from whenbot.chat.automation import FREE_MEMORY, Automation
 from whenbot.chat.pending import from_approval
 from whenbot.chat.scheduling import Scheduling
 from whenbot.chat.visit import Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.events import Placement, Reply
-from whenbot.schedules import decisions, drafts, rights, saved_flows
+from whenbot.schedules import decisions, drafts, rights
 from whenbot.schedules.decisions import Decision
 from whenbot.schedules.drafts import Draft
 from whenbot.schedules.operations import Operations
@@ -29,7 +29,7 @@ class Answering:
     database: Database
     operations: Operations
     scheduling: Scheduling
-    automation: Automation
+    others: Mapping[str, Callable[[Visit, Approval, int], Awaitable[Reply]]]  # by subject
 
     async def take(self, visit: Visit, approval_id: str, position: int) -> Reply:
         approval = await self.database.read(approvals.get, approval_id)
@@ -41,11 +41,7 @@ class Answering:
             approval = await self.database.change(decisions.decide, approval.id, decision, visit.now)
             # With more time, the question and its buttons must stay.
             return Reply(decided_card(approval, visit.now), Placement.USUAL if approval.answer else Placement.PRIVATE)
-        handlers = {
-            drafts.SUBJECT: self._confirm,
-            saved_flows.SUBJECT: self.automation.confirm_flow,
-            FREE_MEMORY: self.automation.free_memory,
-        }
+        handlers = {drafts.SUBJECT: self._confirm, **self.others}
         if not await self.database.write(approvals.answer, approval.id, str(position), visit.now):
             if approval.answer is not None or approval.deadline > visit.now:
                 raise BadInput("That question has already been answered.")

@@ -1,14 +1,13 @@
 """The words that manage schedules. Anything else is a request for a new one."""
 
 import re
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 
 from whenbot.cards.answers import help_card
 from whenbot.cards.keeping import result_card
 from whenbot.cards.lists import HISTORY_SIZE, PAGE_SIZE, history_card, list_card
 from whenbot.cards.schedule import schedule_card
-from whenbot.chat.automation import Automation, is_automation
-from whenbot.chat.keeping import KeepingCommands, is_keeping
 from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
 from whenbot.chat.visit import Unread, Visit
@@ -19,6 +18,8 @@ from whenbot.schedules.operations import Operations
 from whenbot.schedules.rights import Act
 from whenbot.schedules.views import NoSuchSchedule
 
+Answerer = Callable[[Visit, re.Match[str], Pending], Awaitable[Reply]]
+
 _ACTS = {"show": Act.VIEW, "delete": Act.CANCEL} | {
     str(act): act for act in (Act.RUN, Act.PREVIEW, Act.PAUSE, Act.RESUME, Act.CANCEL, Act.STOP)
 }
@@ -28,28 +29,23 @@ _ON_ONE = {*_ACTS, "edit", "result"}
 _AN_ID = re.compile(r"[b-df-hj-np-tv-z2-9]{4,8}", re.IGNORECASE)
 
 
-def is_command(text: str) -> bool:
-    return (
-        _first_word(text)[0].lower() in {*_ON_ONE, "help", "list", "history", "timezone"}
-        or is_keeping(text)
-        or is_automation(text)
-    )
-
-
 class Commands:
     def __init__(
-        self, operations: Operations, scheduling: Scheduling, keeping: KeepingCommands, automation: Automation
+        self, operations: Operations, scheduling: Scheduling, others: Mapping[re.Pattern[str], Answerer]
     ) -> None:
+        """`others` are the commands that are about something other than one schedule, each by its whole wording."""
         self._operations = operations
         self._scheduling = scheduling
-        self._keeping = keeping
-        self._automation = automation
+        self._others = others
+
+    def knows(self, text: str) -> bool:
+        ours = _first_word(text)[0].lower() in {*_ON_ONE, "help", "list", "history", "timezone"}
+        return ours or any(words.fullmatch(text) for words in self._others)
 
     async def answer(self, visit: Visit, pending: Pending) -> Reply:
-        if reply := await self._automation.answer(visit, pending):
-            return reply
-        if card := await self._keeping.answer(visit, pending.text):
-            return visit.privately(card)
+        for words, answer in self._others.items():
+            if said := words.fullmatch(pending.text):
+                return await answer(visit, said, pending)
         word, rest = _first_word(pending.text)
         try:
             return await self._answer(visit, pending, word.lower(), rest)
@@ -102,7 +98,11 @@ class Commands:
     async def _history(self, visit: Visit, words: str) -> Reply:
         reference, everything = re.subn(r"(?i)(^|\s+)all$", "", words)
         history = await self._operations.views.history(visit.actor, _bare(reference), HISTORY_SIZE, not everything)
-        return visit.reply(history_card(history, visit.now), history.views.values())
+        card = history_card(history, visit.now)
+        # A run may be from before its schedule was moved out of a private place.
+        if any(id != visit.actor.channel for past in history.runs for id in (past.run.circle or "").split()):
+            return visit.privately(card)
+        return visit.reply(card, history.views.values())
 
 
 def _first_word(text: str) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """The one `handle` that adapters are given."""
 
 import logging
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -8,10 +9,9 @@ from datetime import datetime
 from whenbot.cards import wording
 from whenbot.cards.actions import Answer, Decline, OnSchedule, OnTask, SaveAsFlow, TurnPage, read_action
 from whenbot.cards.answers import remark_card, who_can_help
+from whenbot.chat import flows, keeping, reports, routines, tasks
 from whenbot.chat.answering import Answering
-from whenbot.chat.automation import Automation
-from whenbot.chat.commands import Commands
-from whenbot.chat.keeping import KeepingCommands
+from whenbot.chat.commands import Answerer, Commands
 from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
 from whenbot.chat.talking import Talking, is_clear
@@ -23,11 +23,13 @@ from whenbot.platforms.cards import Card
 from whenbot.platforms.directory import Role
 from whenbot.platforms.events import Click, Event, Placement, Reply, RightsChanged, Typed, Via
 from whenbot.platforms.posts import Fault, PlatformError
-from whenbot.schedules import limits, rights
+from whenbot.schedules import limits, rights, saved_flows
 from whenbot.schedules.actors import identify
 from whenbot.schedules.keeping import Keeping
 from whenbot.schedules.operations import Operations
+from whenbot.schedules.saved_flows import SavedFlows
 from whenbot.schedules.switching import Switching
+from whenbot.schedules.tasks import Tasks
 from whenbot.store import events
 from whenbot.store.database import Database
 
@@ -48,12 +50,22 @@ class Desk:
         self._adapters = adapters
         self._clock = clock
         self._operations = operations
-        scheduling = Scheduling(database, operations, Switching(database, settings, operations))
-        self._automation = Automation(database, settings, operations, scheduling)
-        keeping = KeepingCommands(Keeping(database, settings, operations))
-        self._commands = Commands(operations, scheduling, keeping, self._automation)
+        switching = Switching(database, settings, operations)
+        scheduling = Scheduling(database, operations, switching)
+        self._flows = flows.FlowCommands(SavedFlows(database, operations), scheduling)
+        self._tasks = tasks.TaskCommands(Tasks(database, operations.views), scheduling)
+        for_routines = routines.RoutineCommands(switching)
+        others: dict[re.Pattern[str], Answerer] = {
+            flows.WORDS: self._flows.answer,
+            tasks.WORDS: self._tasks.answer,
+            routines.WORDS: for_routines.answer,
+            reports.WORDS: reports.ReportCommand(database, operations.views).answer,
+            keeping.WORDS: keeping.KeepingCommands(Keeping(database, settings, operations)).answer,
+        }
+        self._commands = Commands(operations, scheduling, others)
         self._talking = Talking(database, settings, self._commands)
-        self._answering = Answering(database, operations, scheduling, self._automation)
+        questions = {saved_flows.SUBJECT: self._flows.confirm, routines.FREE_MEMORY: for_routines.free_memory}
+        self._answering = Answering(database, operations, scheduling, questions)
 
     async def handle(self, event: Event) -> Reply | None:
         if isinstance(event, RightsChanged):
@@ -97,9 +109,9 @@ class Desk:
             case Answer(approval_id, position):
                 return await self._answering.take(visit, approval_id, position)
             case SaveAsFlow(run_id):
-                return await self._automation.offer_flow(visit, run_id)
+                return await self._flows.offer(visit, run_id)
             case OnTask() as click:
-                return await self._automation.on_task(visit, click)
+                return await self._tasks.click(visit, click)
             case Decline(schedule_id):
                 await self._operations.decline(visit.actor, schedule_id, visit.now)
                 return Reply(remark_card("All right, you will get no more of these."), Placement.PRIVATE)

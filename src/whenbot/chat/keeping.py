@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from whenbot.cards import wording
 from whenbot.cards.answers import remark_card
 from whenbot.cards.keeping import agents_card, notes_card, prompt_saved_card, prompts_card
+from whenbot.chat.pending import Pending
 from whenbot.chat.visit import Visit
 from whenbot.platforms.cards import Card
+from whenbot.platforms.events import Reply
 from whenbot.schedules import limits, saved
 from whenbot.schedules.keeping import Keeping
 
-_WORDS = re.compile(
+WORDS = re.compile(
     r"(?P<agents>agents)"
     r"|(?P<memory>memory)(?:\s+forget\s+`?(?P<note>[^\s`]+)`?|\s+(?P<query>.+))?"
     r"|(?P<prompts>prompts)(?:\s+save\s+(?P<new>[^:]+):(?P<text>.*)|\s+(?P<forget>forget\s+)?`?(?P<name>[^\s`]+)`?)?"
@@ -20,19 +22,15 @@ _WORDS = re.compile(
 )
 
 
-def is_keeping(text: str) -> bool:
-    return bool(_WORDS.fullmatch(text))
-
-
 @dataclass(frozen=True)
 class KeepingCommands:
     keeping: Keeping
 
-    async def answer(self, visit: Visit, text: str) -> Card | None:
-        """None if it is not one of these."""
+    async def answer(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
+        return visit.privately(await self._card(visit, said))
+
+    async def _card(self, visit: Visit, said: re.Match[str]) -> Card:
         keeping, actor = self.keeping, visit.actor
-        if not (said := _WORDS.fullmatch(text)):
-            return None
         if said["agents"]:
             return agents_card(keeping.settings, *await keeping.agents(actor, visit.now))
         if said["note"]:

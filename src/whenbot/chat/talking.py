@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from whenbot.cards import notices, wording
 from whenbot.cards.answers import remark_card
-from whenbot.chat.commands import Commands, is_command
+from whenbot.chat.commands import Commands
 from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import head_of
 from whenbot.chat.subjects import Subject, subject_of
@@ -74,7 +74,7 @@ class Talking:
         except Unread as refusal:
             if subject.replying:
                 raise
-            if is_command(text) or head_of(text).has_verb or "remind" in text.lower():
+            if self.commands.knows(text) or head_of(text).has_verb or "remind" in text.lower():
                 raise BadInput(f"{refusal} If it was an answer to my post, reply to the post itself.") from None
         if subject.policy is Replies.IGNORED:
             raise BadInput("Replies to that post are not read. `help` shows what I can do for you.")
@@ -82,7 +82,7 @@ class Talking:
 
     async def _by_grammar(self, visit: Visit, pending: Pending) -> Reply | None:
         with suppress(Unread):
-            if is_command(pending.text) or read_watcher(pending.text) or not is_talk(pending.text):
+            if self.commands.knows(pending.text) or read_watcher(pending.text) or not is_talk(pending.text):
                 return await self.commands.answer(visit, pending)
         return None
 

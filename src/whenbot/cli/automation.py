@@ -1,7 +1,6 @@
 """The subcommands for flows, routines and the report."""
 
 import json
-import os
 import sys
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
@@ -120,36 +119,32 @@ def run_flow(
     settings: Annotated[str, typer.Option(help="As in chat, like 'allow git_commit'.")] = "",
 ) -> None:
     """Run a flow once."""
-    from whenbot.cli import bot, console, setup
+    from whenbot.cli import console, setup
+    from whenbot.cli.flow_run import run_here
     from whenbot.schedules.actors import OPERATOR
     from whenbot.schedules.clauses import read_clauses
     from whenbot.schedules.operations import Proposal
-    from whenbot.store.records import Kind, Outcome
+    from whenbot.store.records import Kind
     from whenbot.timing import Rule
     from whenbot.timing.patterns import Once
 
     # The shell has taken the quotes off a value with spaces in it.
     pairs = (one.partition("=") for one in parameters or ())
-    text = " ".join(
-        [name, *(f"{key}{sign}{json.dumps(value) if ' ' in value else value}" for key, sign, value in pairs)]
+    given = (
+        key + sign + (json.dumps(value, ensure_ascii=False) if " " in value else value) for key, sign, value in pairs
     )
+    text = " ".join([name, *given])
 
-    async def queue(at: "Offline") -> str:
+    async def run(at: "Offline") -> None:
         rule, just_before = Rule(at.settings.timezone, Once(at.now)), at.now - timedelta(seconds=1)
         proposal = Proposal(Kind.FLOW, rule, text, console.places(to), just_before, read_clauses(settings))
-        return (await at.operations.create(OPERATOR, proposal, at.now)).id
+        if to:
+            queued = await at.operations.create(OPERATOR, proposal, at.now)
+            print(f"Queued as {queued.id}. It is sent while the bot is running.")
+        else:
+            await run_here(at, await at.operations.prepare(OPERATOR, proposal, at.now))
 
-    id = setup.offline(queue)
-    if to:
-        print(f"Queued as {id}. It is sent while `whenbot serve` is running.")
-        return
-    with open(os.devnull) as sys.stdin:
-        bot.chat()
-    (past,) = setup.offline(lambda at: at.operations.views.history(OPERATOR, id, 1)).runs
-    if past.run.outcome is not Outcome.SUCCEEDED:
-        waiting = "" if past.run.outcome else " Answer it in `whenbot chat`, or give --settings 'allow TOOL'."
-        print(f"{past.run.state.replace('_', ' ').title()}. {past.explanation}{waiting}", file=sys.stderr)
-        raise typer.Exit(past.run.outcome is not Outcome.QUIET)
+    setup.offline(run)
 
 
 def _with_flows(use: "Callable[[SavedFlows, Offline], Awaitable[T]]") -> T:

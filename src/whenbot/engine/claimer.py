@@ -70,6 +70,8 @@ class Claimer:
         posts: list[NewDelivery] = []
         next_slots: list[tuple[str, datetime | None]] = []
         missed: dict[str, str] = {}
+        working: list[str] = []
+        made_up: set[str] = set()
         for schedule in due:
             oldest = schedule.next_slot or now
             if rights.has_lost_ownership(schedule, owners) or not schedule.targets:
@@ -86,16 +88,21 @@ class Claimer:
             if settled.last_missed:
                 fired.append(run := runs.new(schedule, oldest, now))
                 missed[run.id] = _why_missed(schedule, oldest, settled.last_missed, now)
+                # A gate's next check sees whatever the missed ones would have.
+                made_up |= {run.id} if settled.next_slot and schedule.options.gate else set()
             if settled.run and not schedule.uses_tools:
                 fired.append(run := runs.new(schedule, settled.run, now, RunStatus.DELIVERING, settled.expires_at))
                 posts += _posts(schedule, run.id, settled.run, settled.expires_at)
             elif settled.run:
-                _skip_waiting_slot(connection, schedule, now)
+                working.append(schedule.id)
                 fired.append(runs.new(schedule, settled.run, now, expires_at=settled.expires_at))
+        # One that runs for longer than its period must not build up a queue of paid turns.
+        if working and (waiting := turns.unbegun_slots(connection, self.platform, working)):
+            runs.finish(connection, waiting, Outcome.SKIPPED, "Its next time came before it could start.", now)
         added = runs.add(connection, fired)
         deliveries.add(connection, [post for post in posts if post.run_id in added], now)
         schedules.advance(connection, next_slots)
-        misses.record(connection, missed, list(missed), now)
+        misses.record(connection, missed, missed.keys() - made_up, now)
 
 
 def _posts(of: Schedule, run_id: str, due_at: datetime, expires_at: datetime | None) -> list[NewDelivery]:
@@ -119,10 +126,3 @@ def _rewind(connection: Connection, now: datetime) -> None:
 def _why_missed(schedule: Schedule, first: datetime, last: datetime, now: datetime) -> str:
     span = f", or for any later time up to {format_instant(last, schedule.rule.zone, now)}" if last > first else ""
     return f"Whenbot was not running or not connected, so nothing was sent then{span}."
-
-
-def _skip_waiting_slot(connection: Connection, schedule: Schedule, now: datetime) -> None:
-    """A prompt that runs for longer than its period must not build up a queue of paid turns."""
-    live = runs.live(connection, schedule.id)
-    if waiting := [run.id for run in live if run.status is RunStatus.QUEUED and run.slot and not run.progress_json]:
-        runs.finish(connection, waiting, Outcome.SKIPPED, "Its next time came before it could start.", now)

@@ -56,7 +56,7 @@ class Engine:
         self._workers.append(worker := Worker(work, settings.definitions.limits.at_once))
         self._clock.keep(f"{name} claimer", Claimer(database, settings, name).step)
         outbox.wake = self._clock.keep(f"{name} outbox", outbox.step).wake
-        self._clock.keep(f"{name} worker", worker.step)
+        worker.wake = self._clock.keep(f"{name} worker", worker.step).wake
         self._clock.keep(f"{name} auditor", Auditor(database, settings, adapter).step, patient=False)
 
     async def drain(self, platform: str) -> None:

@@ -16,7 +16,7 @@ from whenbot.schedules.flows import why_left_out
 from whenbot.store import alerts, deliveries, gates, remarks, runs, schedules
 from whenbot.store.columns import new_id
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import Kind, Outcome, Remark, Run, RunStatus, Schedule
+from whenbot.store.records import GateAnswer, Kind, Outcome, Remark, Run, RunStatus, Schedule
 from whenbot.store.remarks import Talk
 from whenbot.tools.journal import Journal, State
 
@@ -36,6 +36,8 @@ def store(connection: Connection, settings: Settings, run: Run, result: Result, 
     if run.gate_state_json and not run.viewer:
         gates.advance(connection, run.schedule, run.gate_state_json)
     runs.set_columns(connection, [run.id], status=RunStatus.DELIVERING, reason=None, gate_state_json=None, **done)
+    if (plan := product.journal.plan) and not run.viewer and product.withheld is not Decision.LATER:
+        alerts.record(connection, run, result.circle, plan.raised, plan.over, now)
     if result.schedule is None:
         _answer(connection, run, product.text, now)
     elif run.viewer:
@@ -46,8 +48,6 @@ def store(connection: Connection, settings: Settings, run: Run, result: Result, 
     elif product.withheld:
         _withhold(connection, settings, run, result.schedule, product, now)
     else:
-        if plan := product.journal.plan:
-            alerts.record(connection, run.schedule, result.circle, plan.raised, plan.over, now)
         _deliver(connection, settings, run, result.schedule, product, run.due_at if result.late else now, now)
 
 
@@ -70,11 +70,16 @@ def _deliver(
         out = [(to, posts.agent_post(stored if run.person else of, to, text, replayable)) for to, text in texts]
     if of.kind is Kind.MESSAGE and product.text == of.text:
         out = [(to, posts.message_post(of, to)) for to, _ in out]
-    recovers = bool(of.causes_told) and not run.parent_id and not product.troubles
+    recovers = bool(of.causes_told) and not run.parent_id and not (product.troubles or run.gate_trouble)
     new = [NewDelivery(run.id, to.platform, of.workspace, to.address, post, due_at, None, recovers) for to, post in out]
     _post(connection, new, now)
     if product.troubles:
         setbacks.fail(connection, settings, run.id, Outcome.FAILED, " ".join(product.troubles), False, now)
+    elif run.gate_trouble:
+        # What the others had to tell has been dealt with.
+        runs.set_columns(connection, [run.id], gate=GateAnswer.BROKEN)
+        gates.note_woken(connection, run.schedule, None)
+        setbacks.fail(connection, settings, run.id, Outcome.FAILED, run.gate_trouble, False, now)
     elif not out:
         quiet = None if product.text else product.journal.quiet
         runs.finish(connection, [run.id], Outcome.QUIET if quiet else Outcome.SUCCEEDED, quiet or "", now)

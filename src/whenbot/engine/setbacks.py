@@ -11,9 +11,9 @@ from whenbot.config.settings import Settings
 from whenbot.platforms.posts import Post
 from whenbot.schedules import rights, transitions
 from whenbot.schedules.actors import whom_to_tell
-from whenbot.store import deliveries, runs, schedules
+from whenbot.store import deliveries, runs, schedules, turns
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import GateAnswer, Outcome, Run, Schedule, Status, Trigger
+from whenbot.store.records import Outcome, Run, Schedule, Status, Trigger
 from whenbot.store.remarks import Talk
 
 log = logging.getLogger(__name__)
@@ -57,12 +57,16 @@ def fail(
     log.warning("A run of %s failed: %s", schedule.id, reason)
     failures, cause = schedule.failures + 1, f"{zlib.crc32(reason.encode()):x}"
     schedules.set_columns(connection, [schedule.id], failures=failures, causes_told=(*{*schedule.causes_told, cause},))
+    once_only = run.trigger is Trigger.RUN_NOW or schedule.status is Status.FINISHED or (run.acted and run.findings)
     # A check costs nothing, and a site that is down for a while is when its watcher is most wanted.
-    worn_out = failures >= FAILURES_BEFORE_PAUSE and run.gate is not GateAnswer.BROKEN
+    worn_out = (
+        failures >= FAILURES_BEFORE_PAUSE
+        and turns.failed_at_work(connection, schedule.id, failures) >= FAILURES_BEFORE_PAUSE
+    )
     if schedule.status is Status.ACTIVE and (halts or worn_out):
         why = reason if halts else f"It has failed {failures} times in a row. {reason}"
         halt(connection, settings, schedule, why, now)
-    elif cause not in schedule.causes_told or run.trigger is Trigger.RUN_NOW or schedule.status is Status.FINISHED:
+    elif cause not in schedule.causes_told or once_only:
         notify(connection, settings, schedule, notices.failed(schedule, reason, run), now)
 
 

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+from sqlalchemy import Connection
+
 from whenbot.agents import prompts
 from whenbot.agents.conversations import Conversations
 from whenbot.agents.spending import CapReached, Meter, TurnFailed
@@ -24,12 +26,13 @@ from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import budgets, late, limits, shaping
 from whenbot.schedules.actors import whom_to_tell
+from whenbot.schedules.circles import Circle
 from whenbot.schedules.decisions import Decision
 from whenbot.schedules.flows import FlowBroken
 from whenbot.schedules.vetting import workspace_to_search
-from whenbot.store import approvals, schedules, turns
+from whenbot.store import approvals, gates, schedules, turns
 from whenbot.store.database import Database
-from whenbot.store.records import GateAnswer, Outcome, Run, Schedule, Trigger
+from whenbot.store.records import WENT_WRONG, GateAnswer, Outcome, Run, Schedule, Trigger
 from whenbot.tools.flows import StepFailed
 from whenbot.tools.gates import GateBroken
 from whenbot.tools.journal import Journal
@@ -40,7 +43,6 @@ log = logging.getLogger(__name__)
 
 _TO_ANSWER = 600  # seconds, in a conversation
 _PREVIEWED = 3  # people
-_WENT_WRONG = (Outcome.FAILED, Outcome.TIMED_OUT, Outcome.INTERRUPTED)
 
 
 @dataclass
@@ -54,8 +56,15 @@ class Work:
     clock: Callable[[], datetime]
 
     def turn_for(self, run: Run, holder: str) -> Turn:
-        async def store(progress: str) -> None:
-            if not await self.database.write(turns.keep_progress, run.platform, holder, progress):
+        def keep(connection: Connection, progress: str, acted: bool) -> bool:
+            kept = turns.keep_progress(connection, run.platform, holder, progress, acted)
+            # Were it to fail now, the same change must not have it act again.
+            if kept and acted and run.gate_state_json:
+                gates.advance(connection, run.schedule, run.gate_state_json)
+            return kept
+
+        async def store(progress: str, acted: bool) -> None:
+            if not await self.database.write(keep, progress, acted):
                 raise asyncio.CancelledError  # it was stopped, or has passed to another process
 
         meter = Meter(self.database, self.settings, self.clock, run.id, schedule_id=run.schedule)
@@ -101,6 +110,7 @@ class Work:
 
     async def _scheduled(self, run: Run, stored: Schedule, turn: Turn, now: datetime) -> End:
         gating = Gating(self.database, self.settings, self.agents.toolbox, self.adapter)
+        turn.circle = Circle.around(stored).mark
         if run.gating and not needs_rights(stored.options.gate):
             return await gating.ask(run, stored, turn.progress.journal, now)
         try:
@@ -162,7 +172,7 @@ class Work:
 
 
 def _sum_up(run: Run, schedule: Schedule, children: list[Run]) -> End:
-    if all(one.outcome in _WENT_WRONG for one in children):
+    if all(one.outcome in WENT_WRONG for one in children):
         return Setback(Outcome.FAILED, f"It failed for everyone. {children[0].reason}")
     # At a cap, which has been reported once, each slot would otherwise report it again.
     if run.slot and schedule.next_slot and all(one.outcome is Outcome.SKIPPED and not one.result for one in children):

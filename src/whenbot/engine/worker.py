@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -10,6 +11,7 @@ from sqlalchemy import Connection
 from whenbot.agents.turns import Turn
 from whenbot.config.errors import StoreUnavailable
 from whenbot.engine.attempts import End, Setback, conclude
+from whenbot.engine.gating import Gated
 from whenbot.engine.work import Work
 from whenbot.store import charges, runs, turns
 from whenbot.store.columns import new_id
@@ -30,6 +32,7 @@ _REPRIEVE = timedelta(seconds=4)
 class Worker:
     work: Work
     room: int  # for scheduled runs; conversations have as much again, and never wait behind them
+    wake: Callable[[], None] = lambda: None
     turns: dict[str, asyncio.Task[None]] = field(default_factory=dict)  # by holder
     _pools: dict[str, Pool] = field(default_factory=dict)  # by holder
     _cut_off: bool = False  # from the database, in the last pass
@@ -91,7 +94,7 @@ class Worker:
 
     async def _work(self, holder: str, run: Run, began: datetime) -> None:
         give_way()
-        turn = self.work.turn_for(run, holder)
+        turn, end = self.work.turn_for(run, holder), None
         try:
             try:
                 end = await self.work.attempt(run, turn, began)
@@ -103,7 +106,8 @@ class Worker:
             log.exception("The outcome of run %s could not be stored, so its lease will run out", run.id)
         finally:
             del self.turns[holder]
-            self._database.announce()
+            # A check leaves nothing for the other duties, unless it is a notice, which can wait for their rounds.
+            (self.wake if isinstance(end, Gated) else self._database.announce)()
 
     async def _store(self, holder: str, run: Run, end: End, turn: Turn) -> None:
         settled, journal = turn.meter.take_settlements(), turn.progress.journal
@@ -113,7 +117,7 @@ class Worker:
             charges.settle(connection, settled)
             if turns.renew(connection, run.platform, [holder], now + LEASE):
                 if run.gating:
-                    runs.set_columns(connection, [run.id], gate_calls=len(journal.entries))
+                    runs.set_columns(connection, [run.id], gate_calls=len(journal.entries), circle=turn.circle)
                 elif journal.entries:
                     runs.set_columns(connection, [run.id], trace_json=journal.trace())
                 conclude(connection, self.work.settings, runs.get(connection, run.id), end, now)

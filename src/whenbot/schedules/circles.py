@@ -6,7 +6,8 @@ What a run keeps is marked with its circle: every private channel and DM that it
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from whenbot.store.records import Place
+from whenbot.schedules import rights
+from whenbot.store.records import Place, Schedule
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Circle:
         alone = confined and len({one.id for one in audience}) == 1
         known = private if alone else {one.id for one in sources if one.private}
         return Circle(" ".join(sorted(private)), frozenset(known))
+
+    @staticmethod
+    def around(schedule: Schedule) -> "Circle":
+        return Circle.of(schedule.sources, schedule.targets + schedule.recipients, rights.is_confined(schedule))
 
     def admits(self, mark: str) -> bool:
         return self.known.issuperset(mark.split())

@@ -12,11 +12,10 @@ from whenbot.schedules.views import Views
 from whenbot.store import heartbeats as stored
 from whenbot.store.database import Database
 from whenbot.store.heartbeats import Ended
-from whenbot.store.records import Outcome, Phase, Schedule
+from whenbot.store.records import WENT_WRONG, Outcome, Phase, Schedule
 
 RECENT = 5
 TOTALS_DAYS = 7
-_ALERTING = (Outcome.FAILED, Outcome.TIMED_OUT, Outcome.INTERRUPTED)
 
 
 class Fate(StrEnum):
@@ -26,7 +25,7 @@ class Fate(StrEnum):
 
     @classmethod
     def of(cls, outcome: Outcome) -> "Fate":
-        return cls.DELIVERED if outcome is Outcome.SUCCEEDED else cls.FAILED if outcome in _ALERTING else cls.SKIPPED
+        return cls.DELIVERED if outcome is Outcome.SUCCEEDED else cls.FAILED if outcome in WENT_WRONG else cls.SKIPPED
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ async def _alerts(database: Database, views: Views, actor: Actor, by_id: Mapping
     def is_theirs(run: Ended) -> bool:
         return actor.is_operator or rights.is_author(actor, by_id[run.schedule_id])
 
-    failed = await database.read(stored.latest, by_id, _ALERTING, RECENT)
+    failed = await database.read(stored.latest, by_id, WENT_WRONG, RECENT)
     # A reason may be the model's words, from before the routine was moved out of a private place.
     circles = {id for one in failed if not is_theirs(one) for id in (one.circle or "").split()}
     channels = await views.readable(actor, circles)

@@ -1,5 +1,6 @@
 """How long a text may be, and how many schedules a person may have."""
 
+import re
 from datetime import timedelta
 
 from whenbot.config.errors import BadInput
@@ -22,7 +23,7 @@ RUN_NOW_GAP = timedelta(seconds=5)
 
 
 def check_request(text: str) -> None:
-    if len(text) > (FLOW if text.lstrip().lower().startswith("flows save") else REQUEST):
+    if len(text) > (FLOW if re.match(r"(?i)\s*flows?\s+(save|import)", text) else REQUEST):
         raise BadInput(
             f"That request is {len(text):,} characters long. A message can have {TEXT[Kind.MESSAGE]:,}, "
             f"and a prompt {TEXT[Kind.PROMPT]:,}."

@@ -15,7 +15,7 @@ from whenbot.schedules.drafts import Draft, OnlyADraft
 from whenbot.schedules.flows import Document
 from whenbot.schedules.rights import Act
 from whenbot.schedules.vetting import vet, vet_again, wanted_pings
-from whenbot.schedules.views import View, Views
+from whenbot.schedules.views import NoSuchSchedule, View, Views
 from whenbot.store import schedules, workspaces
 from whenbot.store.database import Database
 from whenbot.store.options import Replies
@@ -134,6 +134,8 @@ class Operations:
         for id, text in texts.items():
             try:
                 await self.edit(actor, id, Revision(now, Change(None, None, text)), now)
+            except (NotAllowed, NoSuchSchedule):
+                troubles[id] = "Its author can change it."
             except WhenbotError as error:
                 troubles[id] = f'{error} To change it: `edit {id} "{text[:100]}"`.'
         return troubles

@@ -14,12 +14,12 @@ from whenbot.store import figures, schedules
 from whenbot.store.charges import Spent
 from whenbot.store.database import Database
 from whenbot.store.figures import Alike
-from whenbot.store.records import GateAnswer, Outcome, Schedule
+from whenbot.store.records import WENT_WRONG, GateAnswer, Outcome, Schedule
 
 DAYS = 30  # unless another period is asked for
 _MOST_DAYS = 36_500  # as long as history can be kept
 _SUCCESSES = (Outcome.SUCCEEDED, Outcome.QUIET)
-_FAILURES = (Outcome.FAILED, Outcome.TIMED_OUT, Outcome.INTERRUPTED, Outcome.MISSED)
+_FAILURES = (*WENT_WRONG, Outcome.MISSED)
 _SKIPS = (GateAnswer.BASELINE, GateAnswer.SKIP)
 
 

@@ -9,9 +9,10 @@ from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput
 from whenbot.store import schedules, switches, turns
-from whenbot.store.records import Kind, Schedule, Status
+from whenbot.store.records import Kind, Run, Schedule, Status
 
 SHORTEST = timedelta(minutes=30)
+_SLACK = timedelta(minutes=2)  # a run never begins on the dot
 _SLOTS_CHECKED = 400
 OFF = "Routines are switched off. `routines on` starts them again."
 
@@ -54,12 +55,12 @@ def is_active(schedule: Schedule, at: datetime) -> bool:
     return (wall.hour * 60 + wall.minute - hours[0]) % 1_440 <= ((hours[1] - hours[0]) % 1_440 or 1_440)
 
 
-def why_asleep(connection: Connection, schedule: Schedule, slot: datetime) -> str:
+def why_asleep(connection: Connection, schedule: Schedule, run: Run, now: datetime) -> str:
     if not switches.routines_on(connection):
         return "Routines were switched off."
-    if not is_active(schedule, slot):
+    if not is_active(schedule, run.due_at):
         return "It was outside its active hours."
-    if turns.worked_between(connection, schedule.id, slot - SHORTEST, slot):
+    if turns.worked_lately(connection, run, run.due_at - SHORTEST, now - SHORTEST + _SLACK):
         return "It had run less than 30 minutes before."
     return ""
 

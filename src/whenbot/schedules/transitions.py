@@ -1,7 +1,7 @@
 """The changes of state that a schedule can go through, each within one transaction. Rights are checked before."""
 
 from collections.abc import Hashable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
@@ -9,11 +9,12 @@ from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.schedules import limits, rights, routines
 from whenbot.schedules.actors import Actor, whom_to_tell
-from whenbot.store import approvals, deliveries, runs, schedules, switches, turns
+from whenbot.store import approvals, deliveries, gates, runs, schedules, switches, turns
 from whenbot.store.records import LIVE, Kind, Outcome, Run, RunStatus, Schedule, Status, Trigger
 from whenbot.store.schedules import Scope
 
 ON_TRIAL = "It starts once you activate it, after its preview."
+_SOON = timedelta(minutes=1)
 _ONLY_LIMITS = {"budget", "timeout", "wait", "replies", "saved"}
 
 
@@ -30,6 +31,7 @@ def create(connection: Connection, settings: Settings, actor: Actor, new: Sequen
     for one in added:
         if one.reason == ON_TRIAL:
             preview(connection, settings, actor, one, one.created_at)
+        _take_baseline(connection, one, one.created_at)
     return added
 
 
@@ -56,9 +58,11 @@ def edit(connection: Connection, actor: Actor, edited: Schedule, new_rule: bool,
     state = {name: getattr(current, name) for name in ("reason", "failures", "causes_told", "ran_now_at", "declined")}
     if current.reason != ON_TRIAL and (edited.author != current.author or edited.targets != current.targets):
         state["reason"] = ""
-    return schedules.save(
-        connection, edited.but(status=status, next_slot=next_slot, version=current.version + 1, changed_at=now, **state)
-    )
+    edited = edited.but(status=status, next_slot=next_slot, version=current.version + 1, changed_at=now, **state)
+    if edited.options.gate != current.options.gate:
+        gates.forget(connection, current.id, state_too=edited.options.gate is None)
+        _take_baseline(connection, edited, now)
+    return schedules.save(connection, edited)
 
 
 def pause(connection: Connection, id: str, reason: str, now: datetime) -> Schedule:
@@ -111,7 +115,7 @@ def run_now(connection: Connection, checked: Schedule, now: datetime) -> Schedul
         raise _ended(current)
     if current.ran_now_at and abs(now - current.ran_now_at) < limits.RUN_NOW_GAP:
         raise BadInput(f"{current.id} was started just now, so I haven't started it again.")
-    live = [run for run in runs.live(connection, current.id) if run.trigger is not Trigger.PREVIEW]
+    live = [run for run in runs.live(connection, current.id) if run.trigger in (Trigger.SLOT, Trigger.RUN_NOW)]
     if current.kind is Kind.ROUTINE and not switches.routines_on(connection):
         raise BadInput(routines.OFF)
     if current.uses_tools and live:
@@ -170,12 +174,21 @@ def stop_turn(connection: Connection, id: str, now: datetime) -> None:
     runs.finish(connection, working, Outcome.CANCELLED, "It was stopped.", now)
 
 
+def _take_baseline(connection: Connection, of: Schedule, now: datetime) -> None:
+    """Or a weekly gate would be blind for its first week."""
+    if of.options_json and of.options.gate and of.next_slot and of.next_slot > now + _SOON:
+        turns.queue(connection, of.platform, of.kind, Trigger.BASELINE, now, schedule_id=of.id, lane=None, gating=True)
+
+
 def _start_over(connection: Connection, current: Schedule, edited: Schedule, live: list[Run], now: datetime) -> None:
     """What has not gone out is done afresh, and what an owner was asked about it is void."""
     if any(run.acted and run.status is not RunStatus.DELIVERING for run in live):
         raise BadInput(
             f"A run of {current.id} has already taken an action. First let it finish, or `stop {current.id}`."
         )
+    if edited.options.gate is None:
+        baselines = [run.id for run in live if run.trigger is Trigger.BASELINE]
+        runs.finish(connection, baselines, Outcome.CANCELLED, "Its gate was removed.", now)
     unsent = [run for run in live if not run.acted and not _is_parent(connection, run)]
     unsent = [run for run in unsent if deliveries.withdraw(connection, run.id)]
     if edited.each != current.each:

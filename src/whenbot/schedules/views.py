@@ -15,7 +15,7 @@ from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.rights import Act
 from whenbot.store import deliveries, gates, health, runs, schedules, switches, turns
 from whenbot.store.database import Database
-from whenbot.store.records import Kind, Phase, Run, RunStatus, Schedule
+from whenbot.store.records import Kind, Phase, Run, RunStatus, Schedule, Trigger
 from whenbot.store.runs import PastRun
 
 _FOLDED = 3  # schedules
@@ -79,6 +79,7 @@ class Views:
 
         def look(connection: Connection) -> View:
             working = [run for run in runs.live(connection, schedule.id) if run.status is not RunStatus.DELIVERING]
+            working = [run for run in working if run.trigger is not Trigger.BASELINE]
             return replace(
                 view,
                 running=bool(working),

@@ -8,9 +8,10 @@ from pydantic import JsonValue
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from whenbot.store.options import Gate
-from whenbot.store.records import IDLE, Run
+from whenbot.store.records import IDLE, Run, RunStatus
 from whenbot.store.schedules import Scope
 from whenbot.store.tables import gate_state, run, schedule
+from whenbot.store.turns import settled
 
 
 class Idle(NamedTuple):
@@ -41,13 +42,31 @@ def advance(connection: Connection, schedule_id: str, next_state: str) -> None:
         connection.execute(insert(gate_state), new)
 
 
-def note_woken(connection: Connection, schedule_id: str) -> None:
-    connection.execute(update(gate_state).filter_by(schedule_id=schedule_id, woken=False).values(woken=True))
+def note_woken(connection: Connection, schedule_id: str, run_id: str | None) -> None:
+    connection.execute(update(gate_state).filter_by(schedule_id=schedule_id).values(woken=True, last_woken=run_id))
+
+
+def untold(connection: Connection, schedule_id: str) -> str:
+    """What it last found, if the run that this woke came to nothing: no post, action, silence or refusal."""
+    last = select(gate_state.c.last_woken).filter_by(schedule_id=schedule_id).scalar_subquery()
+    query = select(run.c.findings).where(
+        run.c.id == last, run.c.status == RunStatus.DONE, ~settled, run.c.acted.is_not(True)
+    )
+    findings: str | None = connection.scalar(query)
+    return findings or ""
+
+
+def forget(connection: Connection, schedule_id: str, state_too: bool) -> None:
+    """What an old gate found is not the new one's to tell."""
+    theirs = gate_state.c.schedule_id == schedule_id
+    connection.execute(
+        delete(gate_state).where(theirs) if state_too else update(gate_state).where(theirs).values(last_woken=None)
+    )
 
 
 def idle(connection: Connection, scope: Scope, schedule_id: str | None, limit: int) -> list[Idle]:
     """The latest first."""
-    last = func.max(run.c.slot)
+    last = func.max(func.coalesce(run.c.slot, run.c.created_at))
     query = select(run.c.schedule_id, func.count(), last).join(schedule).where(*scope.clauses(), run.c.gate.in_(IDLE))
     query = query.where(run.c.schedule_id == schedule_id) if schedule_id else query
     return [
@@ -56,5 +75,9 @@ def idle(connection: Connection, scope: Scope, schedule_id: str | None, limit: i
 
 
 def last_check(connection: Connection, schedule_id: str) -> Run | None:
-    query = select(run).where(run.c.schedule_id == schedule_id, run.c.slot.is_not(None), run.c.gate.is_not(None))
-    return next(iter(Run.all_of(connection.execute(query.order_by(run.c.slot.desc()).limit(1)))), None)
+    checks = select(run).where(run.c.schedule_id == schedule_id, run.c.gate.is_not(None)).limit(1)
+    # In two, so that each can use the index.
+    for query in (checks.where(run.c.slot.is_not(None)).order_by(run.c.slot.desc()), checks.order_by(run.c.id.desc())):
+        if found := Run.all_of(connection.execute(query)):
+            return found[0]
+    return None

@@ -44,7 +44,9 @@ async def prune(database: Database, keep: timedelta, now: datetime) -> None:
     passing = or_(run.c.kind == Kind.MESSAGE, run.c.trigger.in_([Trigger.PREVIEW, Trigger.CONVERSATION]))
     spare = or_(passing, run.c.outcome != Outcome.SUCCEEDED, superseded.exists(), ended.exists())
     has_runs = select(run.c.id).where(run.c.schedule_id == schedule.c.id).exists()
-    old_runs = select(run.c.id).where(run.c.status == RunStatus.DONE, run.c.finished_at < before, spare)
+    alerting = select(alert.c.run_id).where(alert.c.raised_at > now - alerts.STANDS_FOR)
+    old = (run.c.status == RunStatus.DONE, run.c.finished_at < before, run.c.id.not_in(alerting))
+    old_runs = select(run.c.id).where(*old, spare)
     old_notices = select(delivery.c.id).where(delivery.c.run_id.is_(None), delivery.c.finished_at < before)
     old_schedules = select(schedule.c.id).where(
         schedule.c.status.not_in(LIVE), schedule.c.changed_at < before, ~has_runs

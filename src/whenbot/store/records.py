@@ -49,6 +49,7 @@ class Trigger(StrEnum):
     RUN_NOW = auto()
     PREVIEW = auto()
     CONVERSATION = auto()
+    BASELINE = auto()  # a new gate's first check, ahead of its first slot
 
 
 class RunStatus(StrEnum):
@@ -73,6 +74,9 @@ class Outcome(StrEnum):
     TIMED_OUT = auto()
     CANCELLED = auto()
     INTERRUPTED = auto()
+
+
+WENT_WRONG = (Outcome.FAILED, Outcome.TIMED_OUT, Outcome.INTERRUPTED)
 
 
 class GateAnswer(StrEnum):
@@ -267,6 +271,7 @@ class Run(Record):
     gate: GateAnswer | None = Field(default=None, sa_type=named(GateAnswer))
     gate_calls: int | None = None  # the gate's own tool calls
     findings: str | None = None
+    gate_trouble: str | None = None  # some of what it watches could not be checked
     gate_state_json: str | None = None  # becomes the gate's state once the result is stored
     phase: Phase | None = Field(default=None, sa_type=named(Phase))  # of a routine
     card_id: str | None = None  # the post that shows its phase

@@ -69,6 +69,7 @@ class _GateState(SQLModel, table=True):
     gate_json: str  # the gate that it is the state of
     state_json: str
     woken: bool  # ever
+    last_woken: str | None = None  # that run
 
 
 class _Alert(SQLModel, table=True):
@@ -79,6 +80,7 @@ class _Alert(SQLModel, table=True):
     key: str = Field(primary_key=True)
     title: str
     circle: str
+    run_id: str
     raised_at: At
 
 

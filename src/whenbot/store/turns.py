@@ -1,18 +1,32 @@
 """Queries on the runs that an agent works on: their leases, their waits, and what earlier ones left."""
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum, auto
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, insert, or_, select, update
 
+from whenbot.store import batches
 from whenbot.store.columns import new_id
-from whenbot.store.records import DeliveryStatus, GateAnswer, Kind, Outcome, Phase, Run, RunStatus, Schedule, Trigger
+from whenbot.store.records import (
+    WENT_WRONG,
+    DeliveryStatus,
+    GateAnswer,
+    Kind,
+    Outcome,
+    Phase,
+    Run,
+    RunStatus,
+    Schedule,
+    Trigger,
+)
 from whenbot.store.tables import approval, delivery, run
 
 # A run may fail for one place or route, and still have been posted.
 _posted = select(delivery.c.id).where(delivery.c.run_id == run.c.id, delivery.c.status == DeliveryStatus.SENT).exists()
-_went_out = (run.c.outcome == Outcome.SUCCEEDED) | _posted
+went_out = (run.c.outcome == Outcome.SUCCEEDED) | _posted
+# Or it chose to say nothing, or its result was held and refused.
+settled = went_out | (run.c.outcome == Outcome.QUIET) | ((run.c.outcome == Outcome.SKIPPED) & run.c.result.is_not(None))
 
 
 def queue(connection: Connection, platform: str, kind: Kind, trigger: Trigger, now: datetime, **columns: object) -> str:
@@ -33,9 +47,9 @@ def release(connection: Connection, platform: str, holders: Collection[str]) -> 
     connection.execute(update(run).where(*_held(platform, holders)).values(status=RunStatus.QUEUED))
 
 
-def keep_progress(connection: Connection, platform: str, holder: str, progress: str) -> bool:
+def keep_progress(connection: Connection, platform: str, holder: str, progress: str, acted: bool) -> bool:
     """Says whether the run is still the holder's. Once under way like this, it is never too late to go on."""
-    query = update(run).where(*_held(platform, [holder])).values(progress_json=progress, acted=True, expires_at=None)
+    query = update(run).where(*_held(platform, [holder])).values(progress_json=progress, acted=acted, expires_at=None)
     return bool(connection.execute(query).rowcount)
 
 
@@ -134,16 +148,31 @@ def startable(connection: Connection, platform: str, pool: Pool, limit: int, now
     return list(oldest.values())
 
 
+def unbegun_slots(connection: Connection, platform: str, schedule_ids: Collection[str]) -> list[str]:
+    unbegun = (run.c.status == RunStatus.QUEUED, run.c.slot.is_not(None), run.c.progress_json.is_(None))
+    query = select(run.c.id).where(run.c.platform == bindparam("on"), run.c.schedule_id.in_(batches.each("ids")))
+    return list(connection.scalars(query.where(*unbegun), {"on": platform, "ids": schedule_ids}))
+
+
 def working_on(connection: Connection, kind: Kind) -> list[str]:
     """The ids of the runs whose work is not yet done."""
     unfinished = run.c.status.in_([RunStatus.QUEUED, RunStatus.RUNNING, RunStatus.WAITING])
     return list(connection.scalars(select(run.c.id).where(run.c.kind == kind, unfinished)))
 
 
-def worked_between(connection: Connection, schedule_id: str, after: datetime, before: datetime) -> bool:
-    """Whether a slot between the two got as far as its model."""
-    slots = (run.c.schedule_id == schedule_id, run.c.slot > after, run.c.slot < before)
-    return connection.execute(select(run.c.id).where(*slots, run.c.phase.is_not(None)).limit(1)).first() is not None
+def worked_lately(connection: Connection, of: Run, slots_after: datetime, began_after: datetime) -> bool:
+    """Whether an earlier slot got as far as its model, and is after the one instant or began after the other."""
+    earlier = (run.c.schedule_id == of.schedule_id, run.c.slot > slots_after - timedelta(days=2), run.c.id != of.id)
+    recent = (run.c.slot > slots_after) | (run.c.started_at > began_after)
+    query = select(run.c.id).where(*earlier, recent, run.c.phase.is_not(None))
+    return connection.execute(query.limit(1)).first() is not None
+
+
+def failed_at_work(connection: Connection, schedule_id: str, last: int) -> int:
+    """How many of its last failures were not merely its gate's."""
+    failed = (run.c.schedule_id == schedule_id, run.c.outcome.in_(WENT_WRONG), run.c.parent_id.is_(None))
+    query = select(run.c.gate).where(*failed, run.c.viewer.is_(None)).order_by(run.c.id.desc()).limit(last)
+    return sum(answer is not GateAnswer.BROKEN for answer in connection.scalars(query))
 
 
 def traces(connection: Connection, ids: Collection[str]) -> list[str]:
@@ -157,16 +186,14 @@ def children(connection: Connection, parent_id: str) -> list[Run]:
 
 def last_read(connection: Connection, of: Schedule, person: str | None) -> dict[str, datetime]:
     """For each source, when the latest run that read it and went well began."""
-    query = select(func.max(run.c.started_at)).where(
-        *_earlier(of, person), _went_out | (run.c.outcome == Outcome.QUIET)
-    )
+    query = select(func.max(run.c.started_at)).where(*_earlier(of, person), went_out | (run.c.outcome == Outcome.QUIET))
     began = {one.id: connection.scalar(query.where(run.c.sources_read.contains(f" {one.id} "))) for one in of.sources}
     return {id: at for id, at in began.items() if at}
 
 
 def last_results(connection: Connection, of: Schedule, person: str | None, limit: int) -> list[Run]:
     """Those that went out, oldest first."""
-    query = select(run).where(*_earlier(of, person), _went_out, run.c.result.is_not(None))
+    query = select(run).where(*_earlier(of, person), went_out, run.c.result.is_not(None))
     return Run.all_of(connection.execute(query.order_by(run.c.id.desc()).limit(limit)))[::-1]
 
 

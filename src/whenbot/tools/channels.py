@@ -38,7 +38,7 @@ class ReadDm(Arguments):
 
 @dataclass(frozen=True)
 class Reader:
-    adapter: Adapter | None  # None only to learn which tools there are
+    adapter: Adapter | None  # None where there is no platform to read
     reach: Reach
     journal: Journal
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from whenbot.tools.feeds import Feed
 
 CHARACTERS = 30_000
-# Few, since each busy thread makes the event loop wait for the interpreter. The loop's own must stay free for DNS.
-READERS = ThreadPoolExecutor(2, "whenbot-reader")
+# One: a second would read no faster, and each busy thread makes the event loop wait for the interpreter.
+READERS = ThreadPoolExecutor(1, "whenbot-reader")
 
 
 class Fetch(Arguments):

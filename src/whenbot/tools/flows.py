@@ -28,7 +28,7 @@ async def run_flow(call: FlowCall, steps: Steps, slot: datetime, findings: str |
             continue
         (entry,) = await steps.take({f"flow.{step.id}": await asyncio.to_thread(step_of, step, scope)})
         if entry.state is State.FAILED:
-            raise StepFailed(f"Its step {step.id} failed. {entry.text}", entry.transient)
+            raise StepFailed(f"Its step {step.id} failed. {entry.text}", entry.transient and not journal.acted)
         if journal.quiet is not None:
             return ""
         outputs[step.id] = entry.result if entry.state is State.DONE else None

@@ -23,7 +23,7 @@ class Entry(BaseModel):
     step: Step
     state: State
     result: JsonValue = None  # or why there is none
-    transient: bool = False  # a reading failed, and may well work in a moment
+    transient: bool = False  # it had no answer, or a passing failure
 
     @property
     def text(self) -> str:
@@ -41,7 +41,7 @@ class Plan(BaseModel):
     raised: dict[str, str] = {}  # their titles, by key
     over: set[str] = set()  # the keys of earlier ones
     acts: bool = False
-    left_out: int = 0
+    left_out: list[str] = []  # titles
     note: str = ""
 
 
@@ -51,8 +51,13 @@ class Journal(BaseModel):
     cut_short: set[str] = set()
     messages: list[tuple[Place, str]] = []  # sent with the result
     quiet: str | None = None  # the reason
+    acted: bool = False
     plan: Plan | None = None
     counted: set[str] = set()  # the keys of the steps that count against a routine's cap
+
+    @property
+    def may_have_acted(self) -> bool:
+        return self.acted or any(one.state is State.BEGUN for one in self.entries.values())
 
     def trace(self) -> str:
         return json.dumps(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 
-from whenbot.schedules import rights, shaping
+from whenbot.schedules import shaping
 from whenbot.schedules.circles import Circle
 from whenbot.store.options import Options
 from whenbot.store.records import Place, Schedule
@@ -39,7 +39,7 @@ class Reach:
             schedule.zone,
             now,
             schedule.options,
-            Circle.of(schedule.sources, schedule.targets + schedule.recipients, rights.is_confined(schedule)),
+            Circle.around(schedule),
             shaping.hosts_of(schedule),
             schedule.sources,
             _one_period(schedule, now),

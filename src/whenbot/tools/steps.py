@@ -85,7 +85,7 @@ class Steps:
         if earlier and earlier.state not in (State.ASKED, State.BEGUN):
             return earlier
         if earlier and earlier.state is State.BEGUN:
-            entry = Entry(step=step, state=State.FAILED, result=_INTERRUPTED)
+            entry, self.journal.acted = Entry(step=step, state=State.FAILED, result=_INTERRUPTED), True
         elif earlier and (decision := self.decisions.get(key)) is not Decision.APPROVE:
             entry = Entry(step=step, state=State.SKIPPED, result=_REFUSALS[decision])
         elif self.preview and effect in (Effect.KEEPS, Effect.ACTS):
@@ -94,6 +94,7 @@ class Steps:
             self.journal.entries[key] = Entry(step=step, state=State.BEGUN)
             await self.keep()
             self.journal.entries[key] = entry = await self._call(step)
+            self.journal.acted |= entry.state is State.DONE or entry.transient
             await self.keep()
         elif effect is Effect.ACTS:
             raise NotAllowed(f"{step.tool} cannot be used here.")
@@ -112,7 +113,7 @@ class Steps:
             state, result = State.DONE, await self.tools[step.tool].call(step.arguments)
         except (BadInput, NotAllowed) as error:
             state, result = State.FAILED, str(error)
-            transient = isinstance(error, ToolError) and error.transient and self._effect(step) is Effect.READS
+            transient = isinstance(error, ToolError) and error.transient
         except PlatformError as error:
             # An outage is worth another attempt, where a guess with nothing read is not.
             if error.fault is not Fault.TARGET:

@@ -4,7 +4,6 @@ from whenbot.schedules.clauses.amounts import read_amount, write_amount
 from whenbot.schedules.clauses.gate_writing import write_gate
 from whenbot.schedules.clauses.gates import read_gate
 from whenbot.schedules.clauses.keywords import opens_with_clause
-from whenbot.schedules.clauses.quoting import cleaned
 from whenbot.schedules.clauses.reading import Clauses, read_clauses
 from whenbot.schedules.clauses.steps import read_arguments, write_arguments
 from whenbot.schedules.clauses.taking import take_clauses
@@ -15,7 +14,6 @@ from whenbot.schedules.late import write_length
 __all__ = [
     "Clauses",
     "Watcher",
-    "cleaned",
     "opens_with_clause",
     "read_amount",
     "read_arguments",

@@ -41,16 +41,24 @@ async def check(gate: Gate, before: JsonValue, watching: Watching) -> Verdict:
         for key, subject in zip(keys, subjects, strict=True)
     ]
     outcomes = await all_of([_outcome(look) for look in looks])
+    broken = [one for one in outcomes if isinstance(one, GateBroken)]
     # Not the first to fail, which would differ from one check to the next.
-    if broken := [one for one in outcomes if isinstance(one, GateBroken)]:
-        worst = min(broken, key=lambda one: one.transient)
-        raise GateBroken(watching.secrets.hidden(str(worst)), worst.transient) from None
-    sightings = [one for one in outcomes if isinstance(one, Sighting)]
-    state: Values = {key: one.state for key, one in zip(keys, sightings, strict=True)}
-    if news := [one for one, look in zip(sightings, looks, strict=True) if look.before and _is_news(one)]:
-        return Verdict(news[0].answer, report(news), state)
-    answer = GateAnswer.SKIP if any(look.before for look in looks) else GateAnswer.BASELINE
-    return Verdict(answer, one_line(sightings), state)
+    worst = min(broken, key=lambda one: one.transient, default=None)
+    trouble = watching.secrets.hidden(str(worst or ""))
+    if worst and len(broken) == len(outcomes):
+        raise GateBroken(trouble, worst.transient) from None
+    # One dead address must not silence the rest. It keeps its state, for when it is back.
+    state: Values = {
+        key: one.state if isinstance(one, Sighting) else look.before
+        for key, look, one in zip(keys, looks, outcomes, strict=True)
+    }
+    seen = [(one, look) for one, look in zip(outcomes, looks, strict=True) if isinstance(one, Sighting)]
+    news = [one for one, look in seen if look.before and _is_news(one)]
+    all_clear = gate.watch is Watch.UP and all(one.is_relief for one in news)
+    if news:
+        return Verdict(news[0].answer, report(news), state, trouble, all_clear)
+    answer = GateAnswer.SKIP if any(look.before for _, look in seen) else GateAnswer.BASELINE
+    return Verdict(answer, one_line([one for one, _ in seen]), state, trouble, all_clear)
 
 
 async def check_gate(gate: Gate, home: Path) -> None:

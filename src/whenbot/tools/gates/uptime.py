@@ -24,7 +24,9 @@ async def watch(look: Look) -> Sighting:
         return Sighting({"down_since": since or now.isoformat()}, f"{name} is down: {trouble}.", answer)
     if since:
         outage = duration(now - datetime.fromisoformat(str(since)))
-        return Sighting({"down_since": None}, f"{name} is back up. It was down for about {outage}.", GateAnswer.WAKE)
+        return Sighting(
+            {"down_since": None}, f"{name} is back up. It was down for about {outage}.", GateAnswer.WAKE, is_relief=True
+        )
     return Sighting({"down_since": None}, f"{name} is up.")
 
 

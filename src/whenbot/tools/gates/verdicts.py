@@ -23,6 +23,8 @@ class Verdict:
     answer: GateAnswer
     findings: str  # Markdown: what changed, or else one line on how things stand
     state: JsonValue  # for the next check; never None
+    trouble: str = ""  # why some of its subjects, though not all, could not be checked
+    all_clear: bool = False  # of a site: nothing has gone down
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Sighting:
     details: Sequence[str] = ()  # lines under the summary, of which those that do not fit are counted
     noun: str = "line"  # for one of them
     is_diff: bool = False
+    is_relief: bool = False
 
 
 class GateBroken(WhenbotError):

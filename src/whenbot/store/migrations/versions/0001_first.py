@@ -14,6 +14,7 @@ def upgrade() -> None:
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("circle", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
         sa.Column("raised_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("schedule_id", "key"),
     )
@@ -70,6 +71,7 @@ def upgrade() -> None:
         sa.Column("gate_json", sa.String(), nullable=False),
         sa.Column("state_json", sa.String(), nullable=False),
         sa.Column("woken", sa.Boolean(), nullable=False),
+        sa.Column("last_woken", sa.String(), nullable=True),
         sa.PrimaryKeyConstraint("schedule_id"),
     )
     op.create_table(
@@ -261,7 +263,9 @@ def upgrade() -> None:
         ),
         sa.Column(
             "trigger",
-            sa.Enum("slot", "run_now", "preview", "conversation", name="trigger", native_enum=False, length=20),
+            sa.Enum(
+                "slot", "run_now", "preview", "conversation", "baseline", name="trigger", native_enum=False, length=20
+            ),
             nullable=False,
         ),
         sa.Column("slot", sa.BigInteger(), nullable=True),
@@ -318,6 +322,7 @@ def upgrade() -> None:
         ),
         sa.Column("gate_calls", sa.Integer(), nullable=True),
         sa.Column("findings", sa.String(), nullable=True),
+        sa.Column("gate_trouble", sa.String(), nullable=True),
         sa.Column("gate_state_json", sa.String(), nullable=True),
         sa.Column(
             "phase", sa.Enum("sensing", "planning", "acting", name="phase", native_enum=False, length=20), nullable=True
