@@ -35,7 +35,7 @@ def run_bot(in_terminal: bool) -> None:
         gc.freeze()
         gc.set_threshold(20_000)
         # A post needs the interpreter dozens of times, and a busy model library keeps it for this long each time.
-        sys.setswitchinterval(0.0005)
+        sys.setswitchinterval(0.0002)
         await serve(settings, adapters, stop)
 
     asyncio.run(until_signalled())
