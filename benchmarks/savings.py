@@ -38,7 +38,7 @@ async def week(gated: bool) -> str:
             if slot in CHANGES:
                 site.pages["/status"] = f"<p>{CHANGES[slot]}</p>"
             await bot.advance(minutes=5)
-        slots, posts = len(await bot.runs()), len(bot.stage.posts("incidents"))
+        slots, posts = sum(bool(past.run.slot) for past in await bot.runs()), len(bot.stage.posts("incidents"))
         return f"{slots:,} slots, {len(model.requests):,} turns, {posts:,} posts"
 
 
