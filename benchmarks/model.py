@@ -8,23 +8,19 @@ import re
 
 from aiohttp import web
 
+from benchmarks.loopback import Loopback
 
-class InstantModel:
+
+class InstantModel(Loopback):
     def __init__(self, tool: str, arguments: dict[str, str], calls: float) -> None:
         self._function = {"name": tool, "arguments": json.dumps(arguments)}
         self._calls = calls
         self.requests = 0
         self.jobs: set[bytes] = set()  # the "job N" of each turn that has asked
 
-    async def __aenter__(self) -> "InstantModel":
-        self._runner = web.ServerRunner(web.Server(self._answer, access_log=None), shutdown_timeout=0.1)
-        await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._runner.cleanup()
+    @property
+    def url(self) -> str:
+        return f"http://{self.host}/v1"
 
     async def _answer(self, request: web.BaseRequest) -> web.Response:
         try:

@@ -9,25 +9,20 @@ import time
 
 from aiohttp import web
 
+from benchmarks.loopback import Loopback
+
 TOKENS = {"SLACK_BOT_TOKEN": "xoxb-bench", "SLACK_APP_TOKEN": "xapp-bench"}
 
 
-class Sink:
+class Sink(Loopback):
     def __init__(self) -> None:
         self.arrivals: list[tuple[float, bytes]] = []
         self._expected = 0
         self._all_in = asyncio.Event()
 
-    async def __aenter__(self) -> "Sink":
-        self._runner = web.ServerRunner(web.Server(self._answer, access_log=None), shutdown_timeout=0.1)
-        await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
-        self._host = f"127.0.0.1:{self._runner.addresses[0][1]}"
-        self.url = f"http://{self._host}/api/"
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._runner.cleanup()
+    @property
+    def url(self) -> str:
+        return f"http://{self.host}/api/"
 
     def expect(self, posts: int) -> asyncio.Event:
         self.arrivals, self._expected, self._all_in = [], posts, asyncio.Event()
@@ -49,7 +44,7 @@ class Sink:
             return socket
         answers = {
             "auth.test": {"team_id": "T1", "user_id": "U1", "bot_id": "B1", "url": "https://bench.example/"},
-            "apps.connections.open": {"url": f"ws://{self._host}/socket"},
+            "apps.connections.open": {"url": f"ws://{self.host}/socket"},
             "conversations.info": {"channel": {"id": request.query.get("channel"), "name": "bench", "is_member": True}},
         }
         return web.json_response({"ok": True, **answers[request.path.removeprefix("/api/")]})

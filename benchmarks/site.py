@@ -2,23 +2,19 @@
 
 from aiohttp import web
 
+from benchmarks.loopback import Loopback
+
 _ROW = '<tr class="row"><td><a href="/service/{0}">Service {0}</a></td><td><span class="ok">Working</span></td></tr>\n'
 _ROWS = "".join(_ROW.format(n) for n in range(1_000))[:100_000].encode()
 
 
-class Site:
+class Site(Loopback):
     def __init__(self) -> None:
         self.requests = 0
 
-    async def __aenter__(self) -> "Site":
-        self._runner = web.ServerRunner(web.Server(self._answer, access_log=None), shutdown_timeout=0.1)
-        await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._runner.cleanup()
+    @property
+    def url(self) -> str:
+        return f"http://{self.host}"
 
     async def _answer(self, request: web.BaseRequest) -> web.Response:
         self.requests += 1
