@@ -61,15 +61,15 @@ def _deliver(
     now: datetime,
 ) -> None:
     stored = schedules.get(connection, run.schedule)
+    texts = [(to, product.text) for to in of.targets if product.text and of.options.posts]
+    texts = [(to, text) for to, text in texts + product.journal.messages if to.id not in stored.declined]
     if of.each:
         out = [(of.targets[0], posts.summary_post(of, product.text))]
+    elif of.kind is Kind.MESSAGE and product.text == of.text:
+        out = [(to, posts.message_post(of, to)) for to, _ in texts]
     else:
-        texts = [(to, product.text) for to in of.targets if product.text and of.options.posts]
-        texts = [(to, text) for to, text in texts + product.journal.messages if to.id not in stored.declined]
         replayable = run.id if of.kind is Kind.PROMPT and not run.person and _can_replay(product.journal) else ""
         out = [(to, posts.agent_post(stored if run.person else of, to, text, replayable)) for to, text in texts]
-    if of.kind is Kind.MESSAGE and product.text == of.text:
-        out = [(to, posts.message_post(of, to)) for to, _ in out]
     recovers = bool(of.causes_told) and not run.parent_id and not (product.troubles or run.gate_trouble)
     new = [NewDelivery(run.id, to.platform, of.workspace, to.address, post, due_at, None, recovers) for to, post in out]
     _post(connection, new, now)

@@ -176,7 +176,7 @@ def stop_turn(connection: Connection, id: str, now: datetime) -> None:
 
 def _take_baseline(connection: Connection, of: Schedule, now: datetime) -> None:
     """Or a weekly gate would be blind for its first week."""
-    if of.options_json and of.options.gate and of.next_slot and of.next_slot > now + _SOON:
+    if of.options.gate and of.next_slot and of.next_slot > now + _SOON:
         turns.queue(connection, of.platform, of.kind, Trigger.BASELINE, now, schedule_id=of.id, lane=None, gating=True)
 
 
