@@ -25,14 +25,31 @@ class Seen:
     buttons: dict[str, object] = field(default_factory=dict)  # by label
     updates: int = 0
     id: str = ""  # the platform's, as in a `Receipt`; the terminal shows none
+    files: dict[str, bytes] = field(default_factory=dict)  # by name
+    deleted: bool = False
 
     @property
     def private(self):
         return self.only_for is not None or self.where.startswith("@")
 
 
+@dataclass
+class SeenForm:
+    """An open form. Each of its dicts is by the fields' labels, in the order shown."""
+
+    title: str
+    values: dict[str, str]  # a choice by its label; a picker's channels or people as tags, with spaces between
+    notes: dict[str, str] = field(default_factory=dict)  # all else that shows at a field: its hint, its error
+    choices: dict[str, list[str]] = field(default_factory=dict)
+    buttons: dict[str, object] = field(default_factory=dict)
+    native: object = None
+
+
 class Stage:
-    """An async context manager. Each act returns the bot's answer: a new message, or the one that it updated."""
+    """An async context manager. Each act returns the bot's answer: a new message, or the one that it updated.
+
+    If it opens a form, the answer is a `SeenForm`. `files` are bytes by name, attached as the platform would.
+    """
 
     platform: str
     workspace: str
@@ -71,14 +88,14 @@ class Stage:
     async def connected(self):
         await self.until(lambda: self.is_connected)
 
-    async def command(self, person, text, channel="eng"):
+    async def command(self, person, text, channel="eng", files=None):
         raise NotImplementedError
 
-    async def mention(self, person, text, channel="eng", thread="", answered=True):
+    async def mention(self, person, text, channel="eng", thread="", answered=True, files=None):
         """With `answered=False` it returns at once, as do `dm` and `click`."""
         raise NotImplementedError
 
-    async def dm(self, person, text, answered=True):
+    async def dm(self, person, text, answered=True, files=None):
         raise NotImplementedError
 
     async def reply(self, person, seen, text):
@@ -89,6 +106,22 @@ class Stage:
         raise NotImplementedError
 
     async def click(self, person, seen, label, answered=True):
+        raise NotImplementedError
+
+    async def submit(self, person, form, values=None, button=None):
+        """Changes the fields with these labels, and sends the form or presses one of its buttons."""
+        raise NotImplementedError
+
+    async def shortcut(self, person, channel, text):
+        """Someone else writes this in the channel, and the person chooses "Remind me about this" on it."""
+        raise NotImplementedError
+
+    async def home(self, person):
+        """Slack only: opens the App Home, and gives it as one `Seen`. A label's later uses are "Edit 2", "Edit 3"."""
+        raise NotImplementedError
+
+    async def suggestions(self, person, text, channel="eng"):
+        """Discord only: what is offered while this is being typed, as a list of (label, text)."""
         raise NotImplementedError
 
     async def redeliver(self):

@@ -8,7 +8,8 @@ from datetime import datetime
 from typing import Protocol
 
 from whenbot.platforms.directory import Access, Channel, Person, Transcript
-from whenbot.platforms.events import Handler
+from whenbot.platforms.events import Handler, Upload
+from whenbot.platforms.forms import FormLimits
 from whenbot.platforms.mentions import Mention
 from whenbot.platforms.posts import Address, Post, Receipt
 
@@ -18,6 +19,7 @@ class Adapter(Protocol):
 
     platform: str
     posts_per_second: int | None  # where the platform limits all of an installation's processes together
+    form_limits: FormLimits
 
     async def run(self, handle: Handler, ready: Callable[[], None]) -> None:
         """Serve until cancelled, through outages. Calls `ready` once the other calls work, before any `handle`.
@@ -37,7 +39,7 @@ class Adapter(Protocol):
     async def channel(self, workspace: str, reference: str) -> Channel | None:
         """Find a channel by id, `#name` or a link to a thread; None if the bot can see none in that workspace.
 
-        An empty workspace means any, and then only an id is found.
+        An empty workspace means any. Then a name that several channels have is an error (TARGET) that gives their ids.
         """
 
     async def access(self, channel: Channel, person: str, mentions: Sequence[Mention] = ()) -> Access:
@@ -64,6 +66,12 @@ class Adapter(Protocol):
 
         It is safe to repeat. The error is TARGET if the post is gone, and PAYLOAD if the new one needs a second part.
         """
+
+    async def delete(self, address: Address, id: str) -> None:
+        """Remove one part of a post, by its `Receipt.id`. One that is already gone is no error."""
+
+    async def download(self, upload: Upload, limit: int) -> bytes:
+        """The error is PAYLOAD as soon as it proves longer than `limit` bytes."""
 
     async def find(
         self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""

@@ -23,6 +23,7 @@ class Person:
     is_bot: bool = False
     zone: str | None = None
     workspace: str = ""  # theirs, on a platform where a person has just one
+    groups: frozenset[str] = frozenset()  # the ids of their roles there, on a platform that says
 
 
 @dataclass(frozen=True, slots=True)

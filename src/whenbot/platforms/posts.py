@@ -1,12 +1,14 @@
 """What the outbox sends, and what can come of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from whenbot.config.errors import WhenbotError
 from whenbot.platforms.cards import Button
 
 FOOTER_LIMIT = 160
+ABOVE_LIMIT = 200
+FILES, FILE_BYTES = 10, 8_000_000  # on one post, in all: Discord takes 10 MiB, and a request has 10 seconds
 POST_GONE = "That post is no longer there."
 TOO_LONG_TO_UPDATE = "The new text is too long for one message."
 
@@ -19,6 +21,14 @@ class Address:
 
 
 @dataclass(frozen=True, slots=True)
+class File:
+    id: str  # a digest of its content
+    name: str
+    size: int
+    content: bytes = field(default=b"", repr=False, compare=False)  # only while it is being sent
+
+
+@dataclass(frozen=True, slots=True)
 class Post:
     text: str
     markdown: bool = False  # a model's Markdown, rendered; otherwise a person's exact text
@@ -26,6 +36,9 @@ class Post:
     pings: tuple[str, ...] = ()  # the tokens of the only mentions that may notify anyone
     buttons: tuple[Button, ...] = ()
     reply_to: str = ""  # a message that the first part is shown as replying to, where the platform can
+    above: str = ""  # a person's exact line, over Markdown text; then `pings` hold for it alone
+    title: str = ""  # for a forum, where each post begins a thread; with none, the start of the text will do
+    files: tuple[File, ...] = ()  # with them, the text may be empty
 
 
 @dataclass(frozen=True, slots=True)

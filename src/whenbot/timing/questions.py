@@ -60,6 +60,7 @@ class Viewpoint:
     clock24: bool = False
     date_order: Literal["dmy", "mdy"] | None = None
     answers: tuple[str, ...] = ()
+    holidays: str | None = None  # the workspace's, as in `Holidays.place`, for a phrase that names no country
 
     def choose(self, topic: str, prompt: str, readings: Mapping[str, T]) -> T:
         """The reading that the person picked, by its label. Raises `Ambiguous` if they have yet to be asked."""

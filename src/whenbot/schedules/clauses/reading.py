@@ -41,6 +41,10 @@ class Clauses:
     recipients: tuple[str, ...] | None = None  # places as written
     each: tuple[str, ...] | None = None  # people and groups as written
     test_first: bool = False
+    description: str | None = None  # "" removes it
+    heads_up: int | None = None  # seconds before each slot; 0 removes it
+    above: str | None = None  # a fixed line over each result; "" removes it
+    replaces: bool | None = None  # each post removes the one before
 
     def __bool__(self) -> bool:
         return self != Clauses()
