@@ -20,7 +20,8 @@ from whenbot.engine.work import Work
 from whenbot.engine.worker import Worker
 from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.clauses import read_clauses
-from whenbot.schedules.operations import Operations, Proposal
+from whenbot.schedules.operations import Operations
+from whenbot.schedules.proposals import Proposal
 from whenbot.store import runs, schedules
 from whenbot.store.database import Database
 from whenbot.store.records import Kind

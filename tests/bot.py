@@ -43,7 +43,7 @@ class Bot:
         await self._start()
         # Slack's profiles say this too. Discord has none, and only a test of that wants to be asked.
         for name in ("owner", "admin", "member", "guest") if self.stage.platform == "discord" else ():
-            await self.database.write(people.set_zone, "discord", self.stage.ids[name], "America/New_York")
+            await self.database.write(people.set_profile, "discord", self.stage.ids[name], zone="America/New_York")
         return self
 
     async def __aexit__(self, *_):

@@ -9,7 +9,7 @@ from tests.bot import Bot, id_in, on
 from whenbot.config.errors import NotAllowed
 from whenbot.schedules.actors import Agency, identify
 from whenbot.schedules.drafts import OnlyADraft
-from whenbot.schedules.operations import Proposal, Revision
+from whenbot.schedules.proposals import Proposal, Revision
 from whenbot.schedules.rights import Act
 from whenbot.store import flows, schedules
 from whenbot.store.records import Kind, Status

@@ -13,7 +13,7 @@ from whenbot.config.definitions import AgentDefinition
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.schedules import limits, references, rights, shaping
-from whenbot.schedules.actors import Actor, Agency, identify, zone_of
+from whenbot.schedules.actors import Actor, Agency, identify, viewpoint_of
 from whenbot.schedules.circles import Circle
 from whenbot.schedules.hosts import hosts_in
 from whenbot.schedules.operations import Operations
@@ -42,7 +42,7 @@ class Conversations:
     async def speaker(self, adapter: Adapter, run: Run) -> Actor:
         """As the platform knows them now."""
         talk = Talk.of(run)
-        actor = await identify(adapter, self.settings, talk.workspace, run.person or "")
+        actor = await identify(adapter, self.database, self.settings, talk.workspace, run.person or "")
         rights.admit(actor)
         actor = replace(actor, channel=talk.channel, thread=talk.thread, in_public=talk.in_public)
         return replace(actor, agency=Agency.CONVERSATION)
@@ -50,7 +50,8 @@ class Conversations:
     async def errand_for(self, adapter: Adapter, actor: Actor, run: Run, journal: Journal, now: datetime) -> Errand:
         talk = Talk.of(run)
         said = await self.database.read(remarks.before, talk.conversation, run.id, now - _REMEMBERED)
-        own_zone = await self.database.read(zone_of, actor)
+        viewpoint = await self.database.read(viewpoint_of, actor, run.created_at)
+        own_zone = viewpoint.zone
         reach = Reach(
             actor.platform,
             actor.workspace,
@@ -64,7 +65,7 @@ class Conversations:
             _LOOK_BACK,
         )
         agent, tools = AgentDefinition(), []
-        if actor.is_owner:
+        if actor.uses_agents:
             words = "\n".join([*(one.text for one in said if not one.by_bot), talk.text])
             reach = await self._owners_reach(adapter, actor, reach, words, await self._about(talk, actor))
             reach = replace(reach, link=talk.link)
@@ -76,7 +77,7 @@ class Conversations:
         if talk.seen:
             post = [("(A schedule ran. They are replying to what you posted.)", False), (talk.seen, True)]
             earlier = within(4 * CARRIED_TOKENS, [post]) + earlier
-        jobs = Jobs(self.database, self.operations, actor, own_zone, talk.answer_at, run.created_at, self.clock)
+        jobs = Jobs(self.database, self.operations, actor, viewpoint, talk.answer_at, self.clock)
         return Errand(reach, brief, talk.text, earlier, jobs.tools() + tools)
 
     async def _about(self, talk: Talk, actor: Actor) -> Schedule | None:

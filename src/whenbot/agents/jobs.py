@@ -4,8 +4,8 @@ Only a conversation is given them. The model passes a time phrase, and the gramm
 """
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Literal, TypeVar
 
 from pydantic import Field, JsonValue
@@ -20,7 +20,8 @@ from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.clauses import Clauses, read_gate, write_arguments, write_gate
 from whenbot.schedules.drafts import OnlyADraft
-from whenbot.schedules.operations import Operations, Proposal, Revision
+from whenbot.schedules.operations import Operations
+from whenbot.schedules.proposals import Proposal, Revision
 from whenbot.schedules.rights import Act
 from whenbot.schedules.views import View
 from whenbot.store import approvals, deliveries
@@ -82,10 +83,11 @@ class UpdateScheduledJob(Arguments):
     name: str = ""
     only_when: str = ""
     status: Literal["active", "paused"] | None = None
+    skip_next: bool = False
 
 
 class RemoveScheduledJob(Arguments):
-    """Cancel a schedule for good."""
+    """Cancel a schedule."""
 
     job: str
     """Its id or name."""
@@ -108,9 +110,8 @@ class Jobs:
     database: Database
     operations: Operations
     actor: Actor
-    zone: tzinfo | None
+    viewpoint: Viewpoint
     answer_at: Address
-    asked_at: datetime
     clock: Callable[[], datetime]
     _changes: int = 0
 
@@ -128,12 +129,16 @@ class Jobs:
         text = (
             f"{job.flow} {write_arguments(job.parameters)}".strip() if job.kind == Kind.FLOW.value else job.instructions
         )
-        proposal = Proposal(Kind(job.kind), rule, text, [job.target.strip() or "me"], self.asked_at, clauses)
+        proposal = Proposal(Kind(job.kind), rule, text, [job.target.strip() or "me"], self.viewpoint.now, clauses)
         return await self._carry_out("Scheduled", lambda now: self.operations.create(self.actor, proposal, now))
 
     async def _update(self, job: UpdateScheduledJob) -> JsonValue:
         current, rule = await self._find(job.job, Act.PAUSE), None  # the operation checks the rest
         changes = any((job.when, job.zone, job.instructions, job.target, job.name, job.only_when))
+        if job.skip_next:
+            if changes or job.status == "paused":
+                raise ToolError("Skip in a call of its own.")
+            return await self._apply(Act.SKIP, job.job)
         if job.status and job.status != current.status.value:
             if changes:
                 raise ToolError("Change its status in a call of its own.")
@@ -147,7 +152,7 @@ class Jobs:
             rule = read.rule
         change = Change(rule, job.target.strip() or None, job.instructions or None)
         revision = Revision(
-            self.asked_at, change, Clauses(_gate(job.only_when), name=job.name or None), version=current.version
+            self.viewpoint.now, change, Clauses(_gate(job.only_when), name=job.name or None), version=current.version
         )
         return await self._carry_out("Changed", lambda now: self.operations.edit(self.actor, current.id, revision, now))
 
@@ -201,7 +206,7 @@ class Jobs:
 
     def _read(self, zone: str, read: Callable[[Viewpoint], Reading | Question]) -> Reading:
         try:
-            reading = read(Viewpoint(self.asked_at, find_zone(zone) if zone else self.zone))
+            reading = read(replace(self.viewpoint, zone=find_zone(zone)) if zone else self.viewpoint)
         except ZoneNeeded:
             raise ToolError("Their time zone is not known. Ask them for it.") from None
         if isinstance(reading, Question):
@@ -210,7 +215,7 @@ class Jobs:
         return reading
 
     def _described(self, one: Schedule) -> JsonValue:
-        rule, zone = one.sound_rule, self.zone or one.zone
+        rule, zone = one.sound_rule, self.viewpoint.zone or one.zone
         return {
             "id": one.id,
             "name": one.name,

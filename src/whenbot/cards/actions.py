@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from whenbot.platforms.cards import Button
+from whenbot.platforms.forms import OPENS_FORM
 from whenbot.schedules.rights import Act
 
 
@@ -16,6 +17,16 @@ class OnSchedule:
     def button(self, label: str = "") -> Button:
         action = f"{self.act}:{self.schedule_id}" + (":post" if self.on_post else "")
         return Button(label or _LABELS[self.act], action, danger=self.act is Act.CANCEL)
+
+
+@dataclass(frozen=True)
+class OpenForm:
+    schedule_id: str = ""  # to edit; with none, the form is for a new one
+
+    def button(self) -> Button:
+        if self.schedule_id:
+            return Button("Edit", f"{OPENS_FORM}edit:{self.schedule_id}")
+        return Button("New schedule", f"{OPENS_FORM}new")
 
 
 @dataclass(frozen=True)
@@ -80,13 +91,20 @@ _LABELS = {
     Act.RESUME: "Resume",
     Act.CANCEL: "Cancel",
     Act.STOP: "Stop this run",
+    Act.SKIP: "Skip next",
+    Act.UNDO: "Undo",
+    Act.DUPLICATE: "Duplicate",
 }
 
 
-def read_action(action: str) -> OnSchedule | TurnPage | Answer | Decline | SaveAsFlow | OnTask | None:
+def read_action(action: str) -> OnSchedule | OpenForm | TurnPage | Answer | Decline | SaveAsFlow | OnTask | None:
     match action.split(":"):
         case [act, id, *on_post] if act in _LABELS:
             return OnSchedule(Act(act), id, bool(on_post))
+        case ["form", "new"]:
+            return OpenForm()
+        case ["form", "edit", id]:
+            return OpenForm(id)
         case ["list", number, *ended] if number.isdecimal():
             return TurnPage(int(number), bool(ended))
         case ["answer", id, position] if position.isdecimal():

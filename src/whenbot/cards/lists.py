@@ -14,10 +14,11 @@ from whenbot.store.runs import PastRun
 PAGE_SIZE = 10
 HISTORY_SIZE = 10
 _TRIGGERS = {Trigger.RUN_NOW: " (Run now)", Trigger.PREVIEW: " (preview)", Trigger.BASELINE: " (first check)"}
+_TRIGGERS[Trigger.HEADS_UP] = " (heads-up)"
 
 
 def list_card(page: Page, ended: bool, now: datetime, undelivered: Sequence[str] = ()) -> Card:
-    lines = [_schedule_line(view, now) for view in page.views]
+    lines = [schedule_line(view, now) for view in page.views]
     lines = lines or [("Nothing is scheduled. Try ", Code("remind me in 10 minutes to stretch"), ".")]
     lines += [(Strong("I couldn't DM you this"), f": {wording.shorten(text, 200)}") for text in undelivered]
     turns = (("Previous", page.number - 1), ("Next", page.number + 1))
@@ -32,7 +33,7 @@ def history_card(history: History, now: datetime) -> Card:
     return Card("History", lines=lines or (("There are no runs to show.",),))
 
 
-def _schedule_line(view: View, now: datetime) -> Line:
+def schedule_line(view: View, now: datetime) -> Line:
     schedule = view.schedule
     if not view.readable:
         return (Code(schedule.id), f" a private {schedule.kind} by {wording.author(schedule)} · {schedule.status}")

@@ -86,7 +86,9 @@ class Desk:
             return Reply(self._refusal(error, event, visit), Placement.PRIVATE)
 
     async def _answer(self, event: Typed | Click, visit: Visit) -> Reply | None:
-        actor = await identify(self._adapters[event.platform], self._settings, event.workspace, event.person)
+        actor = await identify(
+            self._adapters[event.platform], self._database, self._settings, event.workspace, event.person
+        )
         in_public = event.in_public if isinstance(event, Click) else event.via is Via.MENTION
         visit.actor = replace(actor, channel=event.channel, thread=event.thread, in_public=in_public)
         if isinstance(event, Typed):

@@ -10,9 +10,10 @@ from whenbot.chat.pending import Option, Pending, from_approval, to_approval
 from whenbot.chat.visit import Unread, Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.events import Placement, Reply
-from whenbot.schedules.actors import Actor, zone_of
+from whenbot.schedules.actors import Actor, viewpoint_of
 from whenbot.schedules.clauses import opens_with_clause, read_clauses, take_clauses
-from whenbot.schedules.operations import Operations, Proposal, Revision
+from whenbot.schedules.operations import Operations
+from whenbot.schedules.proposals import Proposal, Revision
 from whenbot.schedules.rights import Act, NeedsConfirmation
 from whenbot.schedules.routines import NeedsMemory
 from whenbot.schedules.switching import Switching
@@ -83,7 +84,7 @@ class Scheduling:
             if waiting is not None and await self._database.write(approvals.answer, waiting.id, written, visit.now):
                 reply = await self._take_up(visit, waiting, from_approval(waiting)[0])
                 return replace(reply, placement=Placement.PRIVATE) if visit.actor.in_public else reply
-        if (zone := await self._database.read(zone_of, visit.actor)) is None:
+        if (zone := (await self._database.read(viewpoint_of, visit.actor, visit.now)).zone) is None:
             return Reply(remark_card("I don't know your time zone yet. Tell me your city: `timezone Toronto`."))
         clock = format_instant(visit.now.replace(second=0, microsecond=0), zone, visit.now)
         kept = " Schedules that you already have keep their own." if written else " To change it: `timezone Toronto`."
@@ -113,7 +114,7 @@ class Scheduling:
     async def _carry_on(self, visit: Visit, pending: Pending, actor: Actor | None = None) -> Reply:
         """`actor` is the author where they typed it, if the answer to a question has come from elsewhere."""
         actor = actor or visit.actor
-        viewpoint = Viewpoint(pending.typed_at, await self._database.read(zone_of, actor), answers=pending.answers)
+        viewpoint = replace(await self._database.read(viewpoint_of, actor, pending.typed_at), answers=pending.answers)
         try:
             outcome = await (self._change if pending.edits else self._create)(visit, actor, pending, viewpoint)
         except ZoneNeeded:
@@ -210,7 +211,7 @@ class Scheduling:
         return await self._database.read(approvals.newest_open, visit.actor.platform, visit.actor.id, "zone", visit.now)
 
     async def _set_zone(self, actor: Actor, name: str) -> None:
-        await self._database.write(people.set_zone, actor.platform, actor.id, name)
+        await self._database.write(people.set_profile, actor.platform, actor.id, zone=name)
 
 
 def _options(choices: tuple[Choice, ...]) -> tuple[Option, ...]:
@@ -220,7 +221,7 @@ def _options(choices: tuple[Choice, ...]) -> tuple[Option, ...]:
 def _which_kind(actor: Actor, text: str) -> tuple[str, tuple[Option, ...]]:
     words = wording.shorten(text, 200).replace("`", "'")
     as_message = Option("Send these words", kind=Kind.MESSAGE)
-    if actor.is_owner:
+    if actor.uses_agents:
         options = (as_message, Option("Run as a prompt", kind=Kind.PROMPT), _NEVER_MIND)
         return f"Shall I send “{words}” word for word, or give it to the AI agent as an instruction?", options
     question = f"Shall I send “{words}” word for word? Only an owner can have the AI agent act on it."

@@ -92,7 +92,7 @@ class Talking:
             return await self.commands.answer(visit, pending)
         except Unread:
             if replying and not opens_with_verb(pending.text):
-                rights.check_owner(visit.actor, "ask the agent about that")
+                rights.check_agents(visit.actor, "ask the agent about that")
             raise
 
     def _look_up(
@@ -103,12 +103,12 @@ class Talking:
         of = subject.schedule
         workspace = of.workspace if of and of.platform == actor.platform else actor.workspace
         agent = self.settings.definitions.agent("default")
-        allowed = actor.is_owner or workspaces.members_converse(connection, actor.platform, workspace)
-        return subject, allowed and bool(agent.model or self.settings.model or (of and actor.is_owner))
+        allowed = actor.uses_agents or workspaces.policy(connection, actor.platform, workspace).members_converse
+        return subject, allowed and bool(agent.model or self.settings.model or (of and actor.uses_agents))
 
     def _take(self, connection: Connection, actor: Actor, talk: Talk, subject: Subject, now: datetime) -> None:
         said = remarks.count_by(connection, actor.platform, actor.id, now - timedelta(hours=1))
-        if said >= limits.REMARKS_AN_HOUR and not actor.is_owner:
+        if said >= limits.REMARKS_AN_HOUR and not actor.uses_agents:
             raise BadInput(
                 f"I can take {limits.REMARKS_AN_HOUR} messages like that from you in an hour, so I have left this one. "
                 "What `help` lists still works."

@@ -123,7 +123,7 @@ def run_flow(
     from whenbot.cli.flow_run import run_here
     from whenbot.schedules.actors import OPERATOR
     from whenbot.schedules.clauses import read_clauses
-    from whenbot.schedules.operations import Proposal
+    from whenbot.schedules.proposals import Proposal
     from whenbot.store.records import Kind
     from whenbot.timing import Rule
     from whenbot.timing.patterns import Once

@@ -16,7 +16,7 @@ from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.clauses import read_clauses, take_clauses
 from whenbot.schedules.keeping import Keeping
 from whenbot.schedules.late import write_policy
-from whenbot.schedules.operations import Proposal, Revision, unclear
+from whenbot.schedules.proposals import Proposal, Revision, unclear
 from whenbot.schedules.references import write_place
 from whenbot.schedules.rights import Act
 from whenbot.schedules.shaping import write_settings

@@ -1,8 +1,15 @@
 """The root error. Each message is written for a person, and names the fix."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class WhenbotError(Exception):
     """Something that a person can understand, and usually mend."""
+
+    def __init__(self, message: str = "", *, about: str = "") -> None:
+        super().__init__(message)
+        self.about = about  # the part of a schedule that is at fault, so that a form can show the error there
 
 
 class SettingError(WhenbotError):
@@ -19,3 +26,13 @@ class NotAllowed(WhenbotError):
 
 class StoreUnavailable(WhenbotError):
     """The database cannot be used just now: it is full, locked or out of reach. Nothing was half done."""
+
+
+@contextmanager
+def concerning(part: str) -> Iterator[None]:
+    """Errors within are about this part of a schedule, unless they name another."""
+    try:
+        yield
+    except WhenbotError as error:
+        error.about = error.about or part
+        raise

@@ -32,11 +32,11 @@ _BATCH = 200
 
 
 async def audit(
-    adapter: Adapter, settings: Settings, schedule: Schedule, now: datetime, prepare: bool
+    adapter: Adapter, database: Database, settings: Settings, schedule: Schedule, now: datetime, prepare: bool
 ) -> tuple[Schedule, str]:
     """The schedule with fresh facts, and what now stands in its way, if anything. No answer is a `PlatformError`."""
     try:
-        schedule = await vet_again(adapter, settings, schedule, now, prepare)
+        schedule = await vet_again(adapter, database, settings, schedule, now, prepare)
     except WhenbotError as error:
         if isinstance(error, PlatformError) and error.fault is not Fault.TARGET:
             raise
@@ -80,7 +80,9 @@ class Auditor:
 
     async def _check(self, group: list[Schedule], now: datetime) -> None:
         try:
-            checked, problem = await audit(self.adapter, self.settings, group[0], now, prepare=not group[0].workspace)
+            checked, problem = await audit(
+                self.adapter, self.database, self.settings, group[0], now, prepare=not group[0].workspace
+            )
         except PlatformError as error:
             log.warning("Could not check %s, which stays as it is: %s", group[0].id, error)
             checked, problem = group[0].but(checked_at=now - FRESH_FOR + _RETRY_AFTER), ""

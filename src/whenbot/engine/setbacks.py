@@ -9,11 +9,11 @@ from sqlalchemy import Connection
 from whenbot.cards import notices
 from whenbot.config.settings import Settings
 from whenbot.platforms.posts import Post
-from whenbot.schedules import rights, transitions
+from whenbot.schedules import pauses, rights, trail
 from whenbot.schedules.actors import whom_to_tell
 from whenbot.store import deliveries, runs, schedules, turns
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import Outcome, Run, Schedule, Status, Trigger
+from whenbot.store.records import Deed, Outcome, Run, Schedule, Status, Trigger
 from whenbot.store.remarks import Talk
 
 log = logging.getLogger(__name__)
@@ -25,9 +25,9 @@ _TOLD_ALIKE = 3
 def halt(connection: Connection, settings: Settings, schedule: Schedule, reason: str, now: datetime) -> None:
     """Pauses an active schedule, with the reason."""
     log.warning("Paused %s: %s", schedule.id, reason)
-    transitions.pause(connection, schedule.id, reason, now)
+    pauses.pause(connection, None, schedule.id, now, reason)
     alike = schedules.paused_alike(connection, schedule, reason, now - timedelta(hours=1), _TOLD_ALIKE + 1)
-    orphaned = reason == rights.AUTHOR_LEFT
+    orphaned = reason in (rights.AUTHOR_LEFT, rights.AUTHOR_BLOCKED)
     if alike > _TOLD_ALIKE or (orphaned and all(target.is_person for target in schedule.targets)):
         return
     if alike == _TOLD_ALIKE:
@@ -67,6 +67,7 @@ def fail(
         why = reason if halts else f"It has failed {failures} times in a row. {reason}"
         halt(connection, settings, schedule, why, now)
     elif cause not in schedule.causes_told or once_only:
+        trail.note(connection, None, Deed.FAILED, schedule, now)
         notify(connection, settings, schedule, notices.failed(schedule, reason, run), now)
 
 

@@ -104,7 +104,7 @@ class Work:
 
     async def _converse(self, run: Run, turn: Turn, now: datetime) -> End:
         actor = await self.conversations.speaker(self.adapter, run)
-        turn.meter.for_members = not actor.is_owner
+        turn.meter.for_members = not actor.uses_agents
         errand = await self.conversations.errand_for(self.adapter, actor, run, turn.progress.journal, now)
         return Result(await self.agents.take_turn(self.adapter, turn, errand))
 
@@ -115,7 +115,7 @@ class Work:
             return await gating.ask(run, stored, turn.progress.journal, now)
         try:
             unchecked = shaping.for_one(stored, run.person) if run.person else stored
-            schedule, problem = await audit(self.adapter, self.settings, unchecked, now, prepare=True)
+            schedule, problem = await audit(self.adapter, self.database, self.settings, unchecked, now, prepare=True)
         except PlatformError as error:
             log.warning("The run of %s waits: %s", stored.id, error)
             return Wait(str(error))

@@ -1,8 +1,9 @@
 """Who is asking."""
 
-from dataclasses import dataclass
-from datetime import tzinfo
+from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum, auto
+from typing import Literal
 
 from sqlalchemy import Connection
 
@@ -10,9 +11,13 @@ from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Role
-from whenbot.store import people
-from whenbot.store.records import Schedule
-from whenbot.timing import find_zone
+from whenbot.store import people, workspaces
+from whenbot.store.database import Database
+from whenbot.store.records import Profile, Schedule
+from whenbot.store.workspaces import Policy
+from whenbot.timing import Viewpoint, find_zone
+
+_DATE_ORDERS: dict[str, Literal["dmy", "mdy"]] = {"dmy": "dmy", "mdy": "mdy"}
 
 
 class Agency(Enum):
@@ -34,10 +39,21 @@ class Actor:
     thread: str = ""
     in_public: bool = False  # others there see the request, and would see the answer
     agency: Agency = Agency.PERSON
+    is_granted: bool = False  # an owner lets them use agents, for their own schedules
+    has_allowed_role: bool = False
+    policy: Policy = field(default_factory=Policy)  # of the workspace
 
     @property
     def role(self) -> Role:
         return Role.OWNER if self.is_owner else self.standing
+
+    @property
+    def uses_agents(self) -> bool:
+        return self.is_owner or self.is_granted
+
+    @property
+    def is_blocked(self) -> bool:
+        return self.id in self.policy.blocked and not self.is_owner
 
     @property
     def is_operator(self) -> bool:
@@ -48,23 +64,36 @@ class Actor:
 OPERATOR = Actor("", "", "", "", Role.OWNER, is_owner=True)
 
 
-async def identify(adapter: Adapter, settings: Settings, workspace: str, id: str) -> Actor:
+async def identify(adapter: Adapter, database: Database, settings: Settings, workspace: str, id: str) -> Actor:
     """Someone as the platform knows them now. A person who has left is an outsider, and so is any bot."""
     person = await adapter.person(workspace, id)
     if person is None or person.is_bot:
         return Actor(adapter.platform, workspace, id, "", Role.OUTSIDER)
     is_owner = id in settings.owners_on(adapter.platform)
-    return Actor(adapter.platform, workspace, id, person.name, person.role, is_owner, person.zone)
+    profile, policy = await database.read(_stored, adapter.platform, workspace, id)
+    allowed = person.role is not Role.OUTSIDER and not person.groups.isdisjoint(policy.roles)
+    standing = max(person.role, Role.MEMBER) if allowed else person.role
+    return Actor(
+        *(adapter.platform, workspace, id, person.name, standing, is_owner, person.zone),
+        is_granted=profile.granted,
+        has_allowed_role=allowed,
+        policy=policy,
+    )
 
 
 def whom_to_tell(settings: Settings, about: Schedule) -> str | None:
     return about.author or next(iter(settings.owners_on(about.platform)), None)
 
 
-def zone_of(connection: Connection, actor: Actor) -> tzinfo | None:
-    """The one that they set, or else their profile's."""
-    name = people.zone_of(connection, actor.platform, actor.id) or actor.zone
+def viewpoint_of(connection: Connection, actor: Actor, now: datetime) -> Viewpoint:
+    """How their times are read. The zone is the one that they set, or else their profile's."""
+    profile = people.profile(connection, actor.platform, actor.id)
     try:
-        return find_zone(name) if name else None
+        zone = find_zone(name) if (name := profile.zone or actor.zone) else None
     except BadInput:
-        return None
+        zone = None
+    return Viewpoint(now, zone, profile.clock24, _DATE_ORDERS.get(profile.date_order), holidays=actor.policy.holidays)
+
+
+def _stored(connection: Connection, platform: str, workspace: str, id: str) -> tuple[Profile, Policy]:
+    return people.profile(connection, platform, id), workspaces.policy(connection, platform, workspace)

@@ -24,7 +24,7 @@ class Keeping:
     operations: Operations
 
     async def prompts(self, actor: Actor) -> dict[str, str]:
-        rights.check_owner(actor, "see saved prompts")
+        rights.check_agents(actor, "see saved prompts")
         return await self.database.read(saved_prompts.everything)
 
     async def save_prompt(self, actor: Actor, name: str, text: str, now: datetime) -> dict[str, str]:
@@ -40,6 +40,7 @@ class Keeping:
         return await self.operations.retext(actor, dict.fromkeys(followers, f"use {name}"), now)
 
     async def forget_prompt(self, actor: Actor, name: str) -> None:
+        rights.check_owner(actor, "forget a saved prompt")
         saved.text_of(await self.prompts(actor), name)
         await self.database.write(saved_prompts.forget, name)
 
@@ -63,7 +64,7 @@ class Keeping:
 
     async def agents(self, actor: Actor, now: datetime) -> tuple[dict[str, AgentDefinition], float]:
         """As they are switched now, and what they have spent today."""
-        rights.check_owner(actor, "see the agents")
+        rights.check_agents(actor, "see the agents")
         defined = self.settings.definitions
         agents = {name: await self.database.read(switches.agent, defined, name) for name in defined.agent_names}
         today = await self.database.read(charges.of_day, False, budgets.day_of(self.settings, now)[0], now)
@@ -73,5 +74,5 @@ class Keeping:
         """None only asks."""
         rights.check_owner(actor, "choose who may talk to the agent")
         if allowed is not None:
-            await self.database.write(workspaces.let_members_converse, actor.platform, actor.workspace, allowed)
-        return await self.database.read(workspaces.members_converse, actor.platform, actor.workspace)
+            await self.database.write(workspaces.set_policy, actor.platform, actor.workspace, members_converse=allowed)
+        return actor.policy.members_converse if allowed is None else allowed

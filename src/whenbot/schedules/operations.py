@@ -1,56 +1,25 @@
 """Every way to create or change a schedule."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from whenbot.config.errors import BadInput, NotAllowed, WhenbotError
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
-from whenbot.platforms.mentions import Mentioned
-from whenbot.schedules import limits, rights, routines, saved, shaping, transitions
-from whenbot.schedules.actors import Actor
-from whenbot.schedules.clauses import Clauses
+from whenbot.schedules import pauses, rights, saved, shaping, transitions
+from whenbot.schedules.actors import Actor, Agency
+from whenbot.schedules.checks import Catalogue, Checks
 from whenbot.schedules.drafts import Draft, OnlyADraft
-from whenbot.schedules.flows import Document
+from whenbot.schedules.proposals import Proposal, Revision
 from whenbot.schedules.rights import Act
-from whenbot.schedules.vetting import vet, vet_again, wanted_pings
 from whenbot.schedules.views import NoSuchSchedule, View, Views
-from whenbot.store import schedules, workspaces
+from whenbot.store import schedules
 from whenbot.store.database import Database
-from whenbot.store.options import Replies
 from whenbot.store.records import Kind, Schedule, Status
-from whenbot.timing import Change, Question, Rule
-
-# Raises `BadInput` if a schedule or flow names an agent, tool or key that is missing.
-Catalogue = Callable[[Schedule | Document], Awaitable[None]]
+from whenbot.timing import Change, Rule
 
 # A slot that passes while its author answers a question still counts, for this long.
 _GRACE = timedelta(minutes=1)
-
-
-@dataclass(frozen=True)
-class Proposal:
-    kind: Kind
-    rule: Rule
-    text: str
-    targets: Sequence[str]  # as written
-    read_at: datetime  # when the time phrase was read
-    clauses: Clauses = field(default_factory=Clauses)
-    author: str = ""  # the operator alone may name one
-    confirmed: bool = False
-    paused: bool = False
-    declined: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Revision:
-    read_at: datetime
-    change: Change = field(default_factory=lambda: Change(None, None, None))
-    clauses: Clauses = field(default_factory=Clauses)
-    confirmed: bool = False
-    version: int | None = None  # that the editor saw; it is refused if the schedule has been edited since
-    kind: Kind | None = None  # a routine can become a prompt
 
 
 class Operations:
@@ -60,10 +29,9 @@ class Operations:
         self, database: Database, settings: Settings, adapters: Mapping[str, Adapter], catalogue: Catalogue
     ) -> None:
         self.views = Views(database, settings, adapters)
+        self.checks = Checks(database, settings, adapters, catalogue)
         self._database = database
         self._settings = settings
-        self._adapters = adapters
-        self.catalogue = catalogue
 
     async def create(self, actor: Actor, proposal: Proposal, now: datetime) -> Schedule:
         (created,) = await self.save(actor, [await self.prepare(actor, proposal, now)])
@@ -83,6 +51,7 @@ class Operations:
             status=Status.PAUSED if paused else Status.ACTIVE,
             reason=transitions.ON_TRIAL if clauses.test_first else "",
             next_slot=None if paused else _first_slot(proposal.rule, proposal.read_at, now),
+            paused_at=now if paused else None,
             author=proposal.author if actor.is_operator else actor.id,
             declined=proposal.declined,
             origin=actor.channel,
@@ -92,16 +61,32 @@ class Operations:
             targets=(),
         )
         schedule = shaping.with_targets(actor, schedule, proposal.targets or ["me" if clauses.each else "here"])
-        schedule = await saved.filled_in(self._database, shaping.with_clauses(actor, schedule, clauses))
-        schedule = await self._checked(actor, shaping.completed(actor, schedule), now)
-        return _agreed(actor, Draft(Act.CREATE, schedule), proposal.confirmed)
+        schedule = shaping.with_clauses(actor, schedule, clauses, proposal.files or None)
+        schedule = await saved.filled_in(self._database, schedule)
+        schedule = await self.checks.to_save(actor, shaping.completed(actor, schedule), now)
+        twin = None if actor.is_operator or proposal.confirmed else await self.checks.twin_of(schedule)
+        return _agreed(actor, Draft(Act.CREATE, schedule), proposal.confirmed, twin=twin)
 
     async def save(self, actor: Actor, prepared: Sequence[Schedule]) -> list[Schedule]:
         """Saves all, or none."""
         return await self._database.change(transitions.create, self._settings, actor, prepared)
 
+    async def duplicate(self, actor: Actor, reference: str, now: datetime) -> Schedule:
+        """The copy is the actor's, and is paused so that nothing goes out twice."""
+        view, actor = await self.views.find(actor, reference, Act.DUPLICATE)
+        copy = shaping.copy_of(actor, view.schedule, now)
+        (copy,) = await self.save(actor, [await self.checks.to_save(actor, copy, now)])
+        return copy
+
     async def edit(self, actor: Actor, reference: str, revision: Revision, now: datetime) -> Schedule:
         """The editor becomes its author."""
+        editor, draft = await self.prepare_edit(actor, reference, revision, now)
+        return await self._database.change(transitions.edit, editor, draft.schedule, draft.new_rule, now)
+
+    async def prepare_edit(
+        self, actor: Actor, reference: str, revision: Revision, now: datetime
+    ) -> tuple[Actor, Draft]:
+        """Checks a revision, and saves nothing. Gives the actor as known in the schedule's workspace."""
         view, editor = await self.views.find(actor, reference, Act.EDIT)
         before, change, clauses = view.schedule, revision.change, revision.clauses
         if clauses.test_first:
@@ -118,15 +103,15 @@ class Operations:
             edited = shaping.as_prompt(edited)
         if change.text is not None:
             edited = saved.unlinked(edited).but(text=change.text)
-        edited = await saved.filled_in(self._database, shaping.with_clauses(editor, edited, clauses), before)
+        edited = shaping.with_clauses(editor, edited, clauses, revision.files)
+        edited = await saved.filled_in(self._database, edited, before)
         if transitions.work_of(edited) != transitions.work_of(before):
             # What is typed now may be private, and is not what was agreed to.
             still_public = edited.typed_in_public and editor.in_public and edited.origin == editor.channel
             edited = shaping.completed(editor, edited).but(confirmed=(), typed_in_public=still_public)
         shaping.check_settings(edited)
-        draft = Draft(Act.EDIT, await self._checked(editor, edited, now), new_rule=change.rule is not None)
-        edited = _agreed(editor, draft, revision.confirmed, before)
-        return await self._database.change(transitions.edit, editor, edited, draft.new_rule, now)
+        draft = Draft(Act.EDIT, await self.checks.to_save(editor, edited, now), new_rule=change.rule is not None)
+        return editor, Draft(Act.EDIT, _agreed(editor, draft, revision.confirmed, before), draft.new_rule)
 
     async def retext(self, actor: Actor, texts: Mapping[str, str], now: datetime) -> dict[str, str]:
         """Gives schedules these texts, by id. For each, says why it could not be changed, if it could not."""
@@ -154,7 +139,7 @@ class Operations:
         if draft.new_rule or (draft.act is Act.CREATE and schedule.next_slot):
             earliest = (schedule.next_slot or now) - timedelta(microseconds=1)
             schedule = schedule.but(next_slot=_first_slot(schedule.rule, earliest, now))
-        schedule = await self._checked(actor, schedule, now)
+        schedule = await self.checks.to_save(actor, schedule, now)
         if exposure := rights.exposure(schedule):
             raise BadInput(f"{exposure} That was not so when I proposed it. Ask me again.")
         if draft.act is Act.CREATE:
@@ -163,96 +148,65 @@ class Operations:
             schedule = await self._database.change(transitions.edit, actor, schedule, draft.new_rule, now)
         return await self.views.in_full(View(schedule), now)
 
-    async def apply(self, actor: Actor, act: Act, reference: str, now: datetime) -> View:
-        """View, run, preview, pause, resume, stop or cancel the schedule with this id or name."""
+    async def apply(self, actor: Actor, act: Act, reference: str, now: datetime, until: datetime | None = None) -> View:
+        """View, run, preview, pause (perhaps `until` a time), resume, skip, stop, cancel or undo."""
         view, actor = await self.views.find(actor, reference, act)
         schedule = view.schedule
+        if until and schedule.status is Status.PAUSED:
+            # It would start something that is stopped.
+            await self.views.find(actor, schedule.id, Act.RESUME)
         if rights.needs_a_click(actor, act, schedule):
             raise OnlyADraft(Draft(act, schedule))
-        if act in (Act.RESUME, Act.RUN, Act.PREVIEW):
-            schedule = await self._checked_again(schedule, act, now)
+        if act in (Act.RESUME, Act.RUN, Act.PREVIEW, Act.UNDO):
+            schedule = await self.checks.to_start(schedule, now)
         change = self._database.change
         match act:
             case Act.PAUSE:
-                schedule = await change(transitions.pause, schedule.id, "", now)
+                schedule = await change(pauses.pause, actor, schedule.id, now, until=until)
             case Act.CANCEL:
-                schedule = await change(transitions.cancel, schedule.id, now)
-            case Act.STOP:
-                await change(transitions.stop_turn, schedule.id, now)
+                schedule = await change(pauses.cancel, actor, schedule.id, now)
+            case Act.SKIP:
+                schedule = await change(pauses.skip, actor, schedule.id, now)
             case Act.RESUME:
-                schedule = await change(transitions.resume, schedule, now)
+                schedule = await change(pauses.resume, actor, schedule, now)
+            case Act.UNDO:
+                schedule = await change(pauses.undo, actor, schedule, now)
+            case Act.STOP:
+                await change(transitions.stop_turn, actor, schedule, now)
             case Act.RUN:
-                schedule = await change(transitions.run_now, schedule, now)
+                schedule = await change(transitions.run_now, actor, schedule, now)
             case Act.PREVIEW:
                 await change(transitions.preview, self._settings, actor, schedule, now)
         return await self.views.in_full(View(schedule, view.readable), now)
 
     async def decline(self, actor: Actor, id: str, now: datetime) -> None:
         """Anyone may stop what is sent to them."""
-        await self._database.change(transitions.decline, id, actor.id, now)
+        await self._database.change(transitions.decline, actor, id, now)
 
     async def doubt(self, platform: str, workspace: str, person: str, channel: str) -> None:
         """Has the engine check again the schedules that a change of rights may concern."""
         scope = schedules.Scope(platform, workspace, person or None)
         await self._database.change(schedules.ask_for_check, scope, "" if person else channel)
 
-    async def _checked(self, actor: Actor, schedule: Schedule, now: datetime) -> Schedule:
-        if not schedule.is_watcher:
-            limits.check_text(schedule.kind, schedule.text)
-        if schedule.options.gate and not schedule.rule.repeats:
-            raise BadInput(
-                "A gate compares each check with the last, so it needs a time that repeats, like `every hour`."
-            )
-        if schedule.kind is Kind.ROUTINE:
-            routines.check_rule(schedule, now)
-        if schedule.uses_tools:
-            await self.catalogue(schedule)
-        if actor.is_operator:
-            return self._unchecked(schedule)
-        if schedule.options.replies is Replies.ANSWERED and not await self._database.read(
-            workspaces.members_converse, schedule.platform, schedule.workspace
-        ):
-            raise BadInput("To answer people's replies, the agent must be open to them. First say `conversation on`.")
-        return await vet(self._adapters, actor, schedule, now)
 
-    async def _checked_again(self, schedule: Schedule, act: Act, now: datetime) -> Schedule:
-        if schedule.uses_tools:
-            await self.catalogue(schedule)
-        if adapter := self._adapters.get(schedule.platform):
-            return await vet_again(adapter, self._settings, schedule, now)
-        return schedule.but(checked_at=None) if act is Act.RESUME else schedule
-
-    def _unchecked(self, schedule: Schedule) -> Schedule:
-        """The facts to go by until the platform has been asked."""
-        needs_owner = rights.is_for_owners(schedule)
-        if needs_owner and schedule.author not in ("", *self._settings.owners_on(schedule.platform)):
-            raise NotAllowed(
-                f"The author of this {schedule.kind} must be in WHENBOT_OWNERS, and {schedule.author} is not."
-            )
-        pings = {m.token for m in wanted_pings(schedule) if not schedule.author or m.kind is Mentioned.PERSON}
-        return schedule.but(pings=tuple(sorted(pings)), needs_owner=needs_owner, checked_at=None)
-
-
-def unclear(question: Question) -> BadInput:
-    """A question, where nobody can press a button."""
-    readings = " or ".join(f"“{choice.label}”" for choice in question.choices)
-    return BadInput(f"{question.prompt} It could be {readings}. Write it so that it can only be one.")
-
-
-def _agreed(actor: Actor, draft: Draft, confirmed: bool, before: Schedule | None = None) -> Schedule:
+def _agreed(
+    actor: Actor, draft: Draft, confirmed: bool, before: Schedule | None = None, twin: Schedule | None = None
+) -> Schedule:
     """The schedule to save, unless the person has yet to agree to it."""
     schedule = draft.schedule
     if actor.is_operator:
         return schedule
-    exposure, agreed = rights.exposure(schedule), rights.with_exposure_agreed(schedule)
-    if any(rights.needs_a_click(actor, draft.act, one) for one in (schedule, before or schedule)):
-        raise OnlyADraft(Draft(draft.act, agreed, draft.new_rule, exposure))
-    if exposure and not confirmed:
-        raise rights.NeedsConfirmation(exposure)
+    again = f"{twin.id} already sends the same thing there, at the same time." if twin else ""
+    doubt, agreed = f"{again} {rights.exposure(schedule)}".strip(), rights.with_exposure_agreed(schedule)
+    by_model = any(rights.needs_a_click(actor, draft.act, one) for one in (schedule, before or schedule))
+    if by_model or (twin and actor.agency is Agency.CONVERSATION):
+        raise OnlyADraft(Draft(draft.act, agreed, draft.new_rule, doubt))
+    if doubt and not confirmed:
+        raise rights.NeedsConfirmation(doubt)
     return agreed
 
 
 def _first_slot(rule: Rule, read_at: datetime, now: datetime) -> datetime:
     if (slot := rule.next_after(max(read_at, now - _GRACE))) is None:
-        raise BadInput("That time has passed since you typed it. Ask again with a later one.")
+        raise BadInput("That time has passed since you typed it. Ask again with a later one.", about="when")
     return slot

@@ -31,11 +31,15 @@ class Act(StrEnum):
     RESUME = "resume"
     PAUSE = "pause"
     CANCEL = "cancel"
+    SKIP = "skip"
+    UNDO = "undo"  # a cancel or a skip
+    DUPLICATE = "duplicate"
     STOP = "stop"  # the turn that is running
 
 
-STOPPING = (Act.PAUSE, Act.CANCEL, Act.STOP)
+STOPPING = (Act.PAUSE, Act.CANCEL, Act.STOP, Act.SKIP)
 NO_LONGER_OWNER = "Its author is no longer an owner. An owner can edit it to take it over."
+AUTHOR_BLOCKED = "Its author has been blocked from using me here. An admin can take it over."
 AUTHOR_LEFT = "Its author is no longer in the workspace. An admin can edit it to take it over."
 
 
@@ -56,6 +60,8 @@ def admit(actor: Actor) -> None:
         raise NotAllowed("A scheduled run cannot create, change or run schedules.")
     if actor.role is Role.OUTSIDER:
         raise NotAllowed("I only take requests from people who belong to this workspace. Ask one of them.")
+    if actor.is_blocked:
+        raise NotAllowed("An admin has blocked you from using me here. Ask them about it.")
 
 
 def scope(actor: Actor) -> Scope:
@@ -72,12 +78,12 @@ def can_name(actor: Actor, schedule: Schedule, by_id: bool) -> bool:
         return True
     # Reminders and notices arrive in a Discord DM, outside the server that they belong to, and their buttons must work.
     in_own_dm = actor.workspace == personal_workspace(actor.id)
-    return by_id and (actor.is_owner or (in_own_dm and (is_author(actor, schedule) or _receives(actor, schedule))))
+    return by_id and (actor.is_owner or (in_own_dm and (is_author(actor, schedule) or receives(actor, schedule))))
 
 
 def can_read(actor: Actor, schedule: Schedule, channels: Collection[str]) -> bool:
     """`channels` are those, of the schedule's, that the actor can read."""
-    if is_author(actor, schedule) or (_receives(actor, schedule) and len(schedule.places) == 1):
+    if is_author(actor, schedule) or (receives(actor, schedule) and len(schedule.places) == 1):
         return True
     places = [one for one in schedule.places if one.platform == schedule.platform]
     # Who may read a channel on another platform cannot be known.
@@ -91,7 +97,7 @@ def in_circle(actor: Actor, circle: str | None, channels: Collection[str]) -> bo
 
 
 def can_read_result(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
-    if is_author(actor, schedule) and actor.is_owner:
+    if is_author(actor, schedule) and actor.uses_agents:
         return True
     return in_circle(actor, run.circle, channels) and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
 
@@ -111,7 +117,20 @@ def is_author(actor: Actor, schedule: Schedule) -> bool:
 def check_kind(actor: Actor, kind: Kind, act: Act) -> None:
     admit(actor)
     if kind is not Kind.MESSAGE:
-        check_owner(actor, f"{act} a {kind}")
+        check_agents(actor, f"{act} a {kind}")
+
+
+def check_agents(actor: Actor, deed: str) -> None:
+    """For what an owner can grant."""
+    admit(actor)
+    if not actor.is_granted:
+        check_owner(actor, deed)
+
+
+def check_admin(actor: Actor, deed: str) -> None:
+    admit(actor)
+    if actor.role < Role.ADMIN:
+        raise NotAllowed(f"Only an admin can {deed}. Ask one.")
 
 
 def check_owner(actor: Actor, deed: str) -> None:
@@ -124,15 +143,15 @@ def check_decider(actor: Actor, approval: Approval) -> None:
     if (approval.platform, approval.decider) != (actor.platform, actor.id):
         raise NotAllowed("That question is for someone else. You can make a request of your own.")
     if approval.run_id:
-        check_owner(actor, "approve that")
+        check_agents(actor, "approve that")
 
 
 def check_act(actor: Actor, act: Act, schedule: Schedule, readable: bool) -> None:
     """For a schedule that exists. `readable`: the actor can read all its targets and sources."""
     own = is_author(actor, schedule)
-    admit(actor)
-    if act in STOPPING and actor.agency is Agency.PERSON and _receives(actor, schedule):
+    if act in STOPPING and actor.agency is Agency.PERSON and receives(actor, schedule):
         return
+    admit(actor)
     if act is Act.VIEW:
         if not readable and (actor.role < Role.ADMIN or not in_workspace(actor, schedule)):
             raise NotAllowed(f"{schedule.id} belongs to a conversation that you can't read.")
@@ -140,7 +159,9 @@ def check_act(actor: Actor, act: Act, schedule: Schedule, readable: bool) -> Non
     if act not in STOPPING:
         check_kind(actor, schedule.kind, act)
         if schedule.uses_tools:
-            check_owner(actor, f"{act} a schedule that has a gate")
+            check_agents(actor, f"{act} a schedule that has a gate")
+        if schedule.uses_tools and not own:
+            check_owner(actor, f"{act} someone else's {schedule.kind}")
     if not own and actor.role < Role.ADMIN:
         raise NotAllowed(f"Only the author of {schedule.id} or an admin can {act} it. Ask one of them.")
     if not readable and act not in STOPPING:
@@ -173,7 +194,9 @@ def check_channel(author: Actor, channel: Channel, access: Access) -> bool:
     """Says whether it is only as an owner that they may."""
     if not access.posts:
         raise NotAllowed(f"You can't post in #{channel.name}, so I can't post there for you. An admin can let you in.")
-    return _require(author, access.role, Role.ADMIN if channel.protected else Role.MEMBER, f"in #{channel.name}")
+    protected = channel.protected or channel.id in author.policy.protected
+    role = max(access.role, Role.MEMBER) if author.has_allowed_role else access.role
+    return _require(author, role, Role.ADMIN if protected else Role.MEMBER, f"in #{channel.name}")
 
 
 def allowed_pings(author: Actor, access: Access, mentions: Sequence[Mention]) -> tuple[str, ...]:
@@ -190,7 +213,15 @@ def replies_to(schedule: Schedule, at: Address) -> Replies:
 
 
 def is_for_owners(schedule: Schedule) -> bool:
-    return schedule.uses_tools or any(target.platform != schedule.platform for target in schedule.targets)
+    return schedule.uses_tools or goes_abroad(schedule)
+
+
+def takes_an_owner(author: Actor, schedule: Schedule) -> bool:
+    return goes_abroad(schedule) or (schedule.uses_tools and not author.is_granted)
+
+
+def goes_abroad(schedule: Schedule) -> bool:
+    return any(target.platform != schedule.platform for target in schedule.targets)
 
 
 def has_lost_ownership(schedule: Schedule, owners: Collection[str]) -> bool:
@@ -245,7 +276,7 @@ def fit_for_model(actor: Actor, schedule: Schedule) -> bool:
     return fit_for_audience(actor, schedule) and not (actor.in_public and any(one.private for one in elsewhere))
 
 
-def _receives(actor: Actor, schedule: Schedule) -> bool:
+def receives(actor: Actor, schedule: Schedule) -> bool:
     """And nobody else does."""
     audience = schedule.targets + schedule.recipients + schedule.each
     return all(one.is_person and (one.platform, one.id) == (actor.platform, actor.id) for one in audience)

@@ -27,18 +27,18 @@ class SavedFlows:
     operations: Operations
 
     async def newest(self, actor: Actor) -> dict[str, int]:
-        rights.check_owner(actor, "see flows")
+        rights.check_agents(actor, "see flows")
         return await self.database.read(flows.newest)
 
     async def get(self, actor: Actor, reference: str) -> Version:
-        rights.check_owner(actor, "see flows")
+        rights.check_agents(actor, "see flows")
         return await self.database.read(saved.flow_called, reference)
 
     async def save(self, actor: Actor, source: str, now: datetime) -> tuple[Version, dict[str, str]]:
         """And the schedules that follow it, each with why it could not be changed, if it could not."""
         rights.check_owner(actor, "save a flow")
         document = await asyncio.to_thread(read_flow, source)
-        await self.operations.catalogue(document)
+        await self.operations.checks.catalogue(document)
         kept = await self.database.write(flows.save, document.flow.name, document.source, now)
         users = await self.database.read(schedules.get_many, await self.database.read(flows.users, kept.name))
         behind = [one for one in users if one.options.flow and one.options.flow.version != kept.version]

@@ -1,17 +1,19 @@
 """Gives a schedule its targets, its settings and what follows from its text, without asking a platform."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from pydantic import JsonValue
 
-from whenbot.config.errors import BadInput
+from whenbot.config.errors import BadInput, concerning
+from whenbot.platforms.posts import File
 from whenbot.schedules import late, limits, references, rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.clauses import Clauses, write_clauses
 from whenbot.schedules.flows import named_texts
 from whenbot.schedules.hosts import hosts_in
 from whenbot.store.options import Options, Watch
-from whenbot.store.records import EACH_PERSON, Kind, Place, Schedule
+from whenbot.store.records import EACH_PERSON, Kind, Place, Schedule, Status
 
 _OF_ROUTINES = {"actions", "hours"}
 _OF_MODELS = {"context", "tools", "budget", "saved", "each"}
@@ -25,7 +27,8 @@ _WORDS = {"each": "for each", "recipients": "may message", "hours": "active hour
 
 
 def with_targets(actor: Actor, schedule: Schedule, written: Sequence[str]) -> Schedule:
-    targets = _places(actor, written, limits.TARGETS, "targets")
+    with concerning("to"):
+        targets = _places(actor, written, limits.TARGETS, "targets")
     # A schedule belongs to one platform, which runs it: its author's, or for the operator its first target's.
     home = schedule.platform or actor.platform or targets[0].platform
     if not schedule.workspace and targets[0].platform != home:
@@ -33,15 +36,21 @@ def with_targets(actor: Actor, schedule: Schedule, written: Sequence[str]) -> Sc
     return schedule.but(platform=home, targets=targets)
 
 
-def with_clauses(actor: Actor, schedule: Schedule, clauses: Clauses) -> Schedule:
+def with_clauses(actor: Actor, schedule: Schedule, clauses: Clauses, files: tuple[File, ...] | None = None) -> Schedule:
     if clauses.options.get("gate"):
-        rights.check_owner(actor, "set a gate")
+        rights.check_agents(actor, "set a gate")
     changes: dict[str, object] = {}
     if clauses.options:
         changes["options_json"] = schedule.options.model_copy(update=clauses.options).dumps()
     if clauses.name is not None:
         limits.check_name(clauses.name)
         changes["name"] = clauses.name
+    given = {"description": clauses.description, "above": clauses.above, "replaces": clauses.replaces, "files": files}
+    if extras := {name: value for name, value in given.items() if value is not None}:
+        limits.check_extras(changed := schedule.extras.model_copy(update=extras))
+        changes["extras_json"] = changed.dumps()
+    if clauses.heads_up is not None:
+        changes["heads_up"] = clauses.heads_up or None
     if clauses.late is not None:
         changes["late_limit"] = late.read_policy(clauses.late)
     if clauses.recipients is not None:
@@ -91,12 +100,27 @@ def for_one(schedule: Schedule, person: str) -> Schedule:
     )
 
 
+def copy_of(actor: Actor, original: Schedule, now: datetime) -> Schedule:
+    """Paused, with no name or past. Whoever pressed Stop is left out of it too."""
+    if all(target.id in original.declined for target in original.targets):
+        raise BadInput(f"{original.targets[0].name or 'Its recipient'} pressed Stop, so I have made no copy.")
+    past = {"id": "", "name": "", "reason": "", "failures": 0, "causes_told": (), "version": 1, "ran_now_at": None}
+    times = {"next_slot": None, "resume_at": None, "paused_at": now, "created_at": now, "changed_at": now}
+    whose = {} if actor.is_operator else {"author": actor.id, "workspace": actor.workspace}
+    return original.but(status=Status.PAUSED, typed_in_public=False, **past, **times, **whose)
+
+
 def as_prompt(routine: Schedule) -> Schedule:
     plain = routine.options.model_copy(update=Options().model_dump(include=_OF_ROUTINES))
     return routine.but(kind=Kind.PROMPT, options_json=plain.dumps())
 
 
 def check_settings(schedule: Schedule) -> None:
+    exact = schedule.kind is Kind.MESSAGE and not schedule.is_watcher
+    if schedule.extras.files and not exact:
+        raise BadInput("Only a message with words of its own can carry files. Send it again without them.")
+    if schedule.extras.above and exact:
+        raise BadInput("`above` is for a result. In a message, put the line in its text.", about="above")
     if not (schedule.options_json or schedule.recipients or schedule.each):
         return
     given = {
@@ -104,9 +128,12 @@ def check_settings(schedule: Schedule) -> None:
         *(r for r in ("recipients", "each") if getattr(schedule, r)),
     }
     if schedule.kind is Kind.MESSAGE and "gate" not in given:
-        raise BadInput("A message with no gate has only the settings `name`, `late` and `test first`.")
+        raise BadInput(
+            "A message with no gate has only the settings `name`, `description`, `late`, `heads-up`, "
+            "`replace previous` and `test first`."
+        )
     if wrong := sorted(given & _NOT_FOR[schedule.kind]):
-        raise BadInput(f"A {schedule.kind} has no `{_WORDS.get(wrong[0], wrong[0])}` setting.")
+        raise BadInput(f"A {schedule.kind} has no `{_WORDS.get(wrong[0], wrong[0])}` setting.", about=wrong[0])
 
 
 def _check_for_each(schedule: Schedule) -> None:

@@ -13,7 +13,8 @@ from whenbot.config.errors import BadInput, WhenbotError
 from whenbot.schedules import late
 from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.clauses import read_clauses
-from whenbot.schedules.operations import Operations, Proposal, unclear
+from whenbot.schedules.operations import Operations
+from whenbot.schedules.proposals import Proposal, unclear
 from whenbot.schedules.references import place_by_id, write_place
 from whenbot.schedules.shaping import write_settings
 from whenbot.store.records import Kind, Schedule, Status

@@ -10,7 +10,8 @@ from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.schedules import rights, routines
 from whenbot.schedules.actors import Actor
-from whenbot.schedules.operations import Operations, Revision
+from whenbot.schedules.operations import Operations
+from whenbot.schedules.proposals import Revision
 from whenbot.schedules.rights import Act
 from whenbot.store import runs, schedules, switches, turns
 from whenbot.store.database import Database

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from whenbot.config.errors import BadInput, NotAllowed, WhenbotError
+from whenbot.config.errors import BadInput, NotAllowed, WhenbotError, concerning
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Access, Channel, Role, personal_workspace
@@ -12,13 +12,15 @@ from whenbot.platforms.mentions import Mention, Mentioned, mentions_in
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import rights
 from whenbot.schedules.actors import OPERATOR, Actor, identify
+from whenbot.store.database import Database
 from whenbot.store.records import EACH_PERSON, Kind, Place, Schedule
 
 
 def wanted_pings(schedule: Schedule) -> list[Mention]:
-    if schedule.kind is not Kind.MESSAGE or all(target.is_person for target in schedule.targets):
+    if all(target.is_person for target in schedule.targets):
         return []
-    return [mention for mention in mentions_in(schedule.text) if mention.kind is not Mentioned.CHANNEL]
+    words = schedule.text if schedule.kind is Kind.MESSAGE and schedule.text else schedule.extras.above
+    return [mention for mention in mentions_in(words) if mention.kind is not Mentioned.CHANNEL]
 
 
 async def vet(adapters: Mapping[str, Adapter], author: Actor, schedule: Schedule, now: datetime) -> Schedule:
@@ -37,19 +39,22 @@ async def _abroad(adapters: Mapping[str, Adapter], target: Place) -> Place:
     """An owner has no account there, and may post wherever the bot can."""
     if target.platform not in adapters:
         raise BadInput(f"I am not connected to {target.platform.title()}, so I can't post there.")
-    return await _Vetting(adapters[target.platform], OPERATOR, "", prepare=True).target(target, "", [])
+    with concerning("to"):
+        return await _Vetting(adapters[target.platform], OPERATOR, "", prepare=True).target(target, "", [])
 
 
 async def vet_again(
-    adapter: Adapter, settings: Settings, schedule: Schedule, now: datetime, prepare: bool = True
+    adapter: Adapter, database: Database, settings: Settings, schedule: Schedule, now: datetime, prepare: bool = True
 ) -> Schedule:
     """The same for a saved schedule, whose author may be gone. `prepare` checks the bot's own access too."""
     workspace, found = (schedule.workspace, {}) if schedule.workspace else await _locate(adapter, schedule.targets[0])
     where = workspace_to_search(schedule.but(workspace=workspace))
-    author = await identify(adapter, settings, where, schedule.author) if schedule.author else OPERATOR
+    author = await identify(adapter, database, settings, where, schedule.author) if schedule.author else OPERATOR
     if author.role is Role.OUTSIDER:
         raise NotAllowed(rights.AUTHOR_LEFT)
-    if rights.is_for_owners(schedule) and not author.is_owner:
+    if author.is_blocked:
+        raise NotAllowed(rights.AUTHOR_BLOCKED)
+    if rights.takes_an_owner(author, schedule) and not author.is_owner:
         raise NotAllowed(rights.NO_LONGER_OWNER)
     return await _Vetting(adapter, author, where, prepare, found).check(schedule.but(workspace=workspace), now)
 
@@ -95,18 +100,20 @@ class _Vetting:
 
     async def check(self, schedule: Schedule, now: datetime) -> Schedule:
         origin, mentions, here = schedule.origin, wanted_pings(schedule), self.adapter.platform
-        targets = [
-            await self.target(one, origin, mentions) if one.platform == here else one for one in schedule.targets
-        ]
+        targets = []
+        for one in schedule.targets:
+            with concerning("people" if one.is_person else "to"):
+                targets.append(await self.target(one, origin, mentions) if one.platform == here else one)
         recipients = [one if one.is_person else await self.target(one, origin, []) for one in schedule.recipients]
-        sources = {source.id: source for source in [await self.source(source) for source in schedule.sources]}
+        with concerning("text"):
+            sources = {source.id: source for source in [await self.source(source) for source in schedule.sources]}
         return schedule.but(
             targets=tuple(dict.fromkeys(targets)),
             recipients=tuple(dict.fromkeys(recipients)),
             sources=tuple(sources.values()),
             author_name=self.author.name,
             pings=self.pings or (),
-            needs_owner=self.needs_owner or rights.is_for_owners(schedule),
+            needs_owner=self.needs_owner or rights.takes_an_owner(self.author, schedule),
             checked_at=now,
         )
 

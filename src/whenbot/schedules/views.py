@@ -34,6 +34,7 @@ class View:
     phase: Phase | None = None  # of a routine that is running
     last_check: Run | None = None  # of its gate
     switched_off: bool = False  # with all routines
+    skipped: tuple[datetime, ...] = ()  # slots still to come
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,18 @@ class Views:
         return view, actor
 
     async def in_full(self, view: View, now: datetime) -> View:
-        """With what the card of a schedule that uses tools adds."""
+        """With what its card adds."""
         schedule = view.schedule
 
         def look(connection: Connection) -> View:
+            skipped = tuple(runs.skipped_ahead(connection, schedule.id, now))
+            if not schedule.uses_tools:
+                return replace(view, skipped=skipped)
             working = [run for run in runs.live(connection, schedule.id) if run.status is not RunStatus.DELIVERING]
             working = [run for run in working if run.trigger is not Trigger.BASELINE]
             return replace(
                 view,
+                skipped=skipped,
                 running=bool(working),
                 month=budgets.month_so_far(connection, self._settings, schedule, now)
                 if schedule.kind.uses_a_model
@@ -91,7 +96,7 @@ class Views:
                 switched_off=schedule.kind is Kind.ROUTINE and not switches.routines_on(connection),
             )
 
-        return await self._database.read(look) if schedule.uses_tools else view
+        return await self._database.read(look)
 
     async def latest_result(self, actor: Actor, reference: str) -> tuple[View, Run]:
         view, actor = await self.find(actor, reference)
@@ -117,8 +122,10 @@ class Views:
         return {id for id, reads in zip(ids, answers, strict=True) if reads}
 
     async def as_known_in(self, workspace: str, actor: Actor) -> Actor:
-        there = await identify(self._adapters[actor.platform], self._settings, workspace, actor.id)
-        return replace(actor, workspace=workspace, standing=there.standing, is_owner=there.is_owner)
+        there = await identify(self._adapters[actor.platform], self._database, self._settings, workspace, actor.id)
+        return replace(
+            there, channel=actor.channel, thread=actor.thread, in_public=actor.in_public, agency=actor.agency
+        )
 
     async def page(self, actor: Actor, number: int, size: int | None, ended: bool) -> Page:
         """With no `size`, everything is on one page."""

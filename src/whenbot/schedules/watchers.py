@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from whenbot.schedules.clauses import read_watcher
-from whenbot.schedules.operations import Proposal
+from whenbot.schedules.proposals import Proposal
 from whenbot.store.options import Watch
 from whenbot.store.records import Kind
 from whenbot.timing import Question, Viewpoint, read_phrase

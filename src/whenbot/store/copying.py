@@ -9,7 +9,7 @@ from sqlalchemy import Connection, insert, select
 from whenbot.config.errors import BadInput
 from whenbot.store import schedules
 from whenbot.store.database import Database
-from whenbot.store.tables import metadata
+from whenbot.store.tables import file, metadata
 
 _BATCH = 1_000
 
@@ -23,22 +23,23 @@ async def copy(source: Database, destination: Database) -> int:
         with source.snapshot() as snapshot:
             for table in metadata.sorted_tables:
                 connection.execute(table.delete())
-                for rows in snapshot.execute(select(table).execution_options(yield_per=_BATCH)).mappings().partitions():
+                batch = 1 if table is file else _BATCH
+                for rows in snapshot.execute(select(table).execution_options(yield_per=batch)).mappings().partitions():
                     connection.execute(insert(table), [dict(row) for row in rows])
         return schedules.count(connection, schedules.Scope(), ended=True)
 
     return await destination.write(fill)
 
 
-async def back_up(source: Database, file: Path) -> int:
+async def back_up(source: Database, path: Path) -> int:
     """Into a SQLite file, whichever kind the source is. The file appears only once it is whole."""
-    if file.exists():
-        raise BadInput(f"{file} already exists. Choose another name, or remove it first.")
+    if path.exists():
+        raise BadInput(f"{path} already exists. Choose another name, or remove it first.")
     try:
-        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-            with closing(Database(partial := Path(folder, file.name))) as destination:
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            with closing(Database(partial := Path(folder, path.name))) as destination:
                 count = await copy(source, destination)
-            partial.rename(file)
+            partial.rename(path)
     except OSError as error:
-        raise BadInput(f"Cannot write {file}: {error.strerror}.") from None
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
     return count

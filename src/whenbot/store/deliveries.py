@@ -11,7 +11,8 @@ from whenbot.platforms.posts import Address, Post
 from whenbot.store import batches
 from whenbot.store.columns import new_id
 from whenbot.store.records import DeliveryStatus as State
-from whenbot.store.tables import delivery
+from whenbot.store.records import Trigger
+from whenbot.store.tables import delivery, run
 
 POST = TypeAdapter(Post)
 
@@ -26,6 +27,7 @@ class NewDelivery(NamedTuple):
     expires_at: datetime | None = None
     recovers: bool = False
     answerable: bool | None = None
+    replaces: bool | None = None
 
 
 def is_in(*states: State) -> ColumnElement[bool]:
@@ -40,7 +42,7 @@ _WAITING = and_(is_in(State.EARLY, State.PENDING, State.HELD), UNBEGUN)
 
 _NEW = (
     *("id", "run_id", "platform", "workspace", "channel", "is_person", "thread", "post_json"),
-    *("due_at", "expires_at", "recovers", "answerable", "status", "until"),
+    *("due_at", "expires_at", "recovers", "answerable", "replaces", "status", "until"),
 )
 _ADD = insert(delivery).from_select(_NEW, batches.rows("new", delivery.c[_NEW]), include_defaults=False)
 
@@ -49,11 +51,10 @@ def add(connection: Connection, deliveries: Sequence[NewDelivery], now: datetime
     dump = POST.serializer.to_json
     ids = [new_id() for _ in deliveries]
     new = [
-        (id, run_id, platform, workspace, to.id, to.is_person, to.thread, dump(post).decode(), due_at, expiry, recovers)
-        + ((answerable, State.EARLY, due_at) if due_at > now else (answerable, State.PENDING, None))
-        for id, (run_id, platform, workspace, to, post, due_at, expiry, recovers, answerable) in zip(
-            ids, deliveries, strict=True
-        )
+        (id, run_id, platform, workspace, to.id, to.is_person, to.thread, dump(post, exclude_defaults=True).decode())
+        + (due_at, *rest)
+        + ((State.EARLY, due_at) if due_at > now else (State.PENDING, None))
+        for id, (run_id, platform, workspace, to, post, due_at, *rest) in zip(ids, deliveries, strict=True)
     ]
     connection.execute(_ADD, {"new": new})
     return ids
@@ -63,6 +64,20 @@ def tell(connection: Connection, platform: str, workspace: str, person: str, not
     return add(connection, [NewDelivery(None, platform, workspace, Address(person, is_person=True), notice, now)], now)[
         0
     ]
+
+
+def remove_previous(connection: Connection, sent: str, now: datetime) -> None:
+    """Queues the removal of what the schedule last posted in the place where this delivery has now arrived."""
+    new = connection.execute(select(delivery, run.c.schedule_id).join(run).where(delivery.c.id == sent)).one()
+    there = select(delivery).filter_by(platform=new.platform, channel=new.channel, thread=new.thread, status=State.SENT)
+    earlier = there.join(run).where(run.c.schedule_id == new.schedule_id, run.c.id < new.run_id)
+    posts = earlier.where(run.c.trigger.in_([Trigger.SLOT, Trigger.RUN_NOW])).order_by(run.c.id.desc())
+    if old := connection.execute(posts.limit(1)).first():
+        notice = Post(f"I couldn't remove the earlier post of {new.schedule_id}.")
+        to = Address(new.channel, new.is_person, new.thread)
+        (id,) = add(connection, [NewDelivery(None, new.platform, new.workspace, to, notice, now)], now)
+        ids = reversed([old.post_id, *(old.later_ids or "").split()])
+        connection.execute(update(delivery).filter_by(id=id).values(removes=" ".join(ids)))
 
 
 def withdraw(connection: Connection, run_id: str) -> bool:
@@ -108,6 +123,7 @@ def failed_notices(connection: Connection, platform: str, person: str, since: da
         ON_PLATFORM,
         delivery.c.status == State.FAILED,
         delivery.c.run_id.is_(None),
+        delivery.c.removes.is_(None),
         delivery.c.channel == person,
         delivery.c.due_at > since,
     )

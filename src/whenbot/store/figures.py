@@ -10,8 +10,8 @@ from whenbot.store.records import LIVE, DeliveryStatus, GateAnswer, Kind, Outcom
 from whenbot.store.schedules import Scope
 from whenbot.store.tables import charge, delivery, gate_state, run, schedule
 
-# Previews, and the runs that a for-each begins for its people, are not runs of the schedule itself.
-OWN_RUN = (run.c.trigger != Trigger.PREVIEW) & run.c.parent_id.is_(None)
+# Previews, heads-ups and the runs that a for-each begins for its people, are not runs of the schedule itself.
+OWN_RUN = run.c.trigger.not_in([Trigger.PREVIEW, Trigger.HEADS_UP]) & run.c.parent_id.is_(None)
 
 
 class Alike(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Select, delete, or_, select
 
-from whenbot.store import alerts
+from whenbot.store import alerts, files
 from whenbot.store.database import Database
 from whenbot.store.records import LIVE, Kind, Outcome, RunStatus, Trigger
 from whenbot.store.tables import (
@@ -14,6 +14,7 @@ from whenbot.store.tables import (
     approval,
     charge,
     delivery,
+    entry,
     event,
     gate_state,
     miss,
@@ -26,6 +27,7 @@ from whenbot.store.tables import (
 
 _BATCH = 500  # short transactions, so that no post waits behind one
 _REMEMBER = timedelta(days=2)  # Slack can deliver an event again for a day
+_YEAR = timedelta(days=366)  # of the audit trail
 _MONTH = timedelta(days=32)  # a budget's charges outlive even a shorter history
 
 
@@ -37,7 +39,7 @@ async def prune(database: Database, keep: timedelta, now: datetime) -> None:
         later.c.schedule_id == run.c.schedule_id,
         later.c.person.is_not_distinct_from(run.c.person),
         later.c.outcome == Outcome.SUCCEEDED,
-        later.c.trigger != Trigger.PREVIEW,
+        later.c.trigger.not_in([Trigger.PREVIEW, Trigger.HEADS_UP]),
         later.c.id > run.c.id,
     )
     ended = select(schedule.c.id).where(schedule.c.id == run.c.schedule_id, schedule.c.status.not_in(LIVE))
@@ -57,6 +59,7 @@ async def prune(database: Database, keep: timedelta, now: datetime) -> None:
     await _remove(database, select(remark.c.id).where(remark.c.at < before), remark.c.id)
     await _remove(database, select(charge.c.id).where(charge.c.at < min(before, now - _MONTH)), charge.c.id)
     await _remove(database, select(task.c.id).where(task.c.closed_at < before), task.c.id)
+    await _remove(database, select(entry.c.id).where(entry.c.at < min(before, now - _YEAR)), entry.c.id)
     await database.write(_forget, now)
 
 
@@ -76,6 +79,7 @@ async def _remove(database: Database, old: Select[Any], *columns: Column[Any]) -
 def _forget(connection: Connection, now: datetime) -> None:
     before = now - _REMEMBER
     connection.execute(delete(alert).where(alert.c.raised_at < now - alerts.STANDS_FOR))
+    files.sweep(connection, before)
     connection.execute(delete(event).where(event.c.seen_at < before))
     awaited = select(run.c.id).where(run.c.id == approval.c.run_id, run.c.status != RunStatus.DONE)
     connection.execute(delete(approval).where(approval.c.deadline < before, ~awaited.exists()))

@@ -10,6 +10,7 @@ from sqlmodel import Field, SQLModel
 from whenbot.config.errors import BadInput
 from whenbot.platforms.posts import Address
 from whenbot.store.columns import Instant, Words, named
+from whenbot.store.extras import Extras
 from whenbot.store.options import Options
 from whenbot.timing import Rule
 
@@ -50,6 +51,7 @@ class Trigger(StrEnum):
     PREVIEW = auto()
     CONVERSATION = auto()
     BASELINE = auto()  # a new gate's first check, ahead of its first slot
+    HEADS_UP = auto()  # its slot is when it was due itself
 
 
 class RunStatus(StrEnum):
@@ -107,6 +109,26 @@ class TaskStatus(StrEnum):
     OPEN = auto()
     COMPLETED = auto()
     DISMISSED = auto()
+
+
+class Deed(StrEnum):
+    """What the audit trail records."""
+
+    CREATED = auto()
+    EDITED = auto()
+    MOVED = auto()  # an edit that gave it another place
+    RAN = auto()
+    STOPPED = auto()  # a run; or for one person, what was sent to them
+    SKIPPED = auto()
+    PAUSED = auto()
+    RESUMED = auto()
+    CANCELLED = auto()
+    RESTORED = auto()
+    FAILED = auto()
+    TRANSFERRED = auto()
+    IMPORTED = auto()
+    SET = auto()  # a grant, or a rule of the workspace
+    ERASED = auto()
 
 
 class DeliveryStatus(StrEnum):
@@ -179,6 +201,11 @@ class ScheduleColumns(Record):
     checked_at: MaybeAt = None  # when the platform last bore out the author's rights; None asks for a check
     late_limit: int | None = None  # seconds; None for the default policy
     options_json: str = ""
+    extras_json: str = ""
+    heads_up: int | None = None  # seconds before each slot
+    heads_up_at: MaybeAt = None  # `schedules` keeps it in step with the next slot; None once it is claimed
+    paused_at: MaybeAt = None  # it outlasts a cancel, so that undoing that leaves it paused
+    resume_at: MaybeAt = None
     declined: tuple[str, ...] = Field(default=(), sa_type=Words)  # people who pressed Stop, where it goes on for others
     failures: int = 0  # runs in a row
     causes_told: tuple[str, ...] = Field(default=(), sa_type=Words)  # a hash of each, since the last success
@@ -204,6 +231,10 @@ class ScheduleColumns(Record):
     @property
     def options(self) -> Options:
         return Options.loads(self.options_json)
+
+    @property
+    def extras(self) -> Extras:
+        return Extras.loads(self.extras_json)
 
     @property
     def uses_tools(self) -> bool:
@@ -306,6 +337,8 @@ class Delivery(Record):
     expires_at: MaybeAt = None  # when it becomes too late to begin
     recovers: bool  # its schedule has been failing
     answerable: bool | None = None  # an agent wrote it, so people may reply
+    replaces: bool | None = None  # once it is sent, its schedule's last post there is removed
+    removes: str | None = None  # it posts nothing, and removes the posts with these ids
     status: DeliveryStatus = Field(sa_type=named(DeliveryStatus))
     part: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     attempts: int = Field(default=0, sa_column_kwargs={"server_default": "0"})  # that failed, at this part
@@ -334,6 +367,30 @@ class Approval(Record):
     deadline: At
     answer: str | None = None
     run_id: str | None = None  # the run that waits for it
+
+
+class Profile(Record):
+    platform: str = Field(primary_key=True)
+    id: str = Field(primary_key=True)
+    zone: str = ""
+    clock24: bool = False
+    date_order: str = ""  # dmy or mdy
+    granted: bool = False  # may use agents, for their own schedules
+
+
+class Entry(Record):
+    """One line of the audit trail. It holds none of a schedule's words."""
+
+    id: str = Field(primary_key=True)
+    platform: str
+    workspace: str
+    schedule_id: str  # empty for a change to something else
+    person: str  # empty for the operator, and for Whenbot
+    person_name: str
+    deed: Deed = Field(sa_type=named(Deed))
+    detail: str
+    at: At
+    untold: bool | None = None  # the log channel has yet to hear of it
 
 
 class Note(Record):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from whenbot.store import batches, charges
 from whenbot.store.charges import Spent
@@ -90,6 +90,19 @@ def take_back(connection: Connection, schedule_id: str) -> datetime | None:
         connection.execute(delete(run).where(run.c.id == one.id))
         return one.slot
     return None
+
+
+def skipped_ahead(connection: Connection, schedule_id: str, now: datetime) -> list[datetime]:
+    """The slots still to come that someone chose to skip, in order."""
+    return list(connection.scalars(select(run.c.slot).where(*_skipped(schedule_id, now)).order_by(run.c.slot)))
+
+
+def unskip(connection: Connection, schedule_id: str, after: datetime) -> None:
+    connection.execute(delete(run).where(*_skipped(schedule_id, after)))
+
+
+def _skipped(schedule_id: str, after: datetime) -> tuple[ColumnElement[bool], ...]:
+    return run.c.schedule_id == schedule_id, run.c.slot > after, run.c.outcome == Outcome.SKIPPED
 
 
 def set_columns(connection: Connection, ids: Collection[str], **values: object) -> None:

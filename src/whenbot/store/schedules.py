@@ -3,12 +3,28 @@
 import secrets
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from datetime import datetime, timedelta
+from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, delete, func, insert, or_, select, update
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Select,
+    bindparam,
+    case,
+    cast,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    type_coerce,
+    update,
+)
 
 from whenbot.store import batches
+from whenbot.store.columns import microseconds
 from whenbot.store.records import LIVE, Kind, Place, Schedule, Status
 from whenbot.store.tables import place, schedule
 
@@ -21,6 +37,7 @@ _ROLES = ("targets", "sources", "recipients", "each")
 _NO_PLACES = dict.fromkeys(_ROLES, ())
 _FACTS = ("workspace", "author_name", "pings", "needs_owner", "checked_at")
 _CHUNK = 500
+_AHEAD = cast(schedule.c.heads_up, BigInteger) * 1_000_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +71,10 @@ def save(connection: Connection, changed: Schedule) -> Schedule:
 
 
 def set_columns(connection: Connection, ids: Sequence[str], **values: object) -> None:
-    connection.execute(update(schedule).where(schedule.c.id.in_(ids)), values)
+    if "next_slot" in values:
+        slot = values["next_slot"]
+        values["heads_up_at"] = microseconds(slot) - _AHEAD if isinstance(slot, datetime) else None
+    connection.execute(update(schedule).where(schedule.c.id.in_(ids)).values(values))
 
 
 def get(connection: Connection, id: str) -> Schedule:
@@ -87,6 +107,19 @@ def of_kind(connection: Connection, kind: Kind, statuses: Collection[Status]) ->
 
 def count(connection: Connection, scope: Scope, ended: bool = False) -> int:
     return connection.execute(select(func.count()).select_from(schedule).where(*_listing(scope, ended))).scalar_one()
+
+
+def alike(connection: Connection, new: Schedule) -> list[Schedule]:
+    """Those that do the same work in its workspace, and are next due at the same time."""
+    same = {name: getattr(new, name) for name in ("platform", "next_slot", "kind", "text", "options_json")}
+    found = _load(connection, select(schedule).filter_by(**same).limit(_CHUNK))
+    return [one for one in found if one.workspace == new.workspace]
+
+
+def latest_of(connection: Connection, scope: Scope, since: datetime) -> Schedule | None:
+    """The one that was last made or changed."""
+    query = select(schedule).where(*scope.clauses(), schedule.c.changed_at > since)
+    return next(iter(_load(connection, query.order_by(schedule.c.changed_at.desc()).limit(1))), None)
 
 
 def paused_alike(connection: Connection, one: Schedule, reason: str, since: datetime, limit: int) -> int:
@@ -130,6 +163,7 @@ _ADVANCE = (
     .where(schedule.c.id == _slots.c.id)
     .values(
         next_slot=_slots.c.next_slot,
+        heads_up_at=type_coerce(_slots.c.next_slot, BigInteger) - _AHEAD,
         status=case((_slots.c.next_slot.is_(None), Status.FINISHED), else_=schedule.c.status),
     )
 )
@@ -143,6 +177,28 @@ def due(connection: Connection, platform: str, now: datetime, soon: datetime, li
 def earliest_slot(connection: Connection, platform: str) -> datetime | None:
     earliest: datetime | None = connection.execute(_EARLIEST, {"platform": platform}).scalar_one()
     return earliest
+
+
+_ALARMS = select(
+    *(
+        select(func.min(column))
+        .where(schedule.c.platform == bindparam("platform"), column.is_not(None))
+        .scalar_subquery()
+        for column in schedule.c["heads_up_at", "resume_at"]
+    )
+)
+
+
+def next_alarm(connection: Connection, platform: str) -> datetime | None:
+    """When the next heads-up is due, or the next pause ends."""
+    return min(filter(None, connection.execute(_ALARMS, {"platform": platform}).one()), default=None)
+
+
+def reached(
+    connection: Connection, alarm: Literal["heads_up_at", "resume_at"], platform: str, now: datetime, limit: int
+) -> list[Schedule]:
+    query = select(schedule).where(schedule.c.platform == platform, schedule.c[alarm] <= now)
+    return _load(connection, query.order_by(schedule.c[alarm]).limit(limit))
 
 
 def advance(connection: Connection, next_slots: Iterable[tuple[str, datetime | None]]) -> None:
@@ -191,7 +247,10 @@ def _load(connection: Connection, query: Select[Any], **parameters: object) -> l
 
 
 def _columns(record: Schedule) -> dict[str, object]:
-    return {column: getattr(record, column) for column in _COLUMNS}
+    columns = {column: getattr(record, column) for column in _COLUMNS}
+    slot, ahead = record.next_slot, record.heads_up
+    columns["heads_up_at"] = slot - timedelta(seconds=ahead) if slot and ahead else None
+    return columns
 
 
 def _replace_places(connection: Connection, schedules: Sequence[Schedule]) -> None:

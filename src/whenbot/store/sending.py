@@ -31,6 +31,8 @@ class Taken(NamedTuple):
     absences: int | None
     unsure_since: datetime | None
     post_id: str | None
+    replaces: bool | None
+    removes: str | None
 
     @property
     def address(self) -> Address:

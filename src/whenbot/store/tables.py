@@ -3,7 +3,20 @@
 from sqlalchemy import Index, text
 from sqlmodel import Field, SQLModel
 
-from whenbot.store.records import Approval, At, Charge, Delivery, Note, Place, Remark, Run, ScheduleColumns, Task
+from whenbot.store.records import (
+    Approval,
+    At,
+    Charge,
+    Delivery,
+    Entry,
+    Note,
+    Place,
+    Profile,
+    Remark,
+    Run,
+    ScheduleColumns,
+    Task,
+)
 
 
 def _index_of_those_with(column: str, name: str, *columns: str) -> Index:
@@ -19,6 +32,8 @@ class _Schedule(ScheduleColumns, table=True):
         Index("schedule_author", "platform", "workspace", "author"),
         Index("schedule_name", "name"),
         Index("schedule_checked", "platform", "status", "checked_at"),
+        _index_of_those_with("heads_up_at", "schedule_heads_up", "platform", "heads_up_at"),
+        _index_of_those_with("resume_at", "schedule_resume", "platform", "resume_at"),
     )
 
 
@@ -126,14 +141,29 @@ class _Workspace(SQLModel, table=True):
     __tablename__ = "workspace"
     platform: str = Field(primary_key=True)
     id: str = Field(primary_key=True)
-    members_converse: bool
+    policy_json: str
 
 
-class _Person(SQLModel, table=True):
+class _Person(Profile, table=True):
     __tablename__ = "person"
-    platform: str = Field(primary_key=True)
+
+
+class _Entry(Entry, table=True):
+    __tablename__ = "entry"
+    __table_args__ = (
+        Index("entry_workspace", "platform", "workspace", "id"),
+        Index("entry_schedule", "schedule_id", "id"),
+        _index_of_those_with("untold", "entry_untold", "platform", "id"),
+    )
+
+
+class _File(SQLModel, table=True):
+    __tablename__ = "file"
     id: str = Field(primary_key=True)
-    zone: str
+    size: int
+    person: str  # who last stored it
+    stored_at: At
+    content: bytes  # last, so that SQLite reaches the rest without reading it
 
 
 class _Event(SQLModel, table=True):
@@ -179,6 +209,8 @@ remark = metadata.tables["remark"]
 saved_prompt = metadata.tables["saved_prompt"]
 workspace = metadata.tables["workspace"]
 person = metadata.tables["person"]
+entry = metadata.tables["entry"]
+file = metadata.tables["file"]
 event = metadata.tables["event"]
 miss = metadata.tables["miss"]
 pace = metadata.tables["pace"]

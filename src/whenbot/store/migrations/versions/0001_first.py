@@ -51,11 +51,66 @@ def upgrade() -> None:
     op.create_index("charge_month", "charge", ["schedule_id", "at"])
     op.create_index("charge_run", "charge", ["run_id"])
     op.create_table(
+        "entry",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("platform", sa.String(), nullable=False),
+        sa.Column("workspace", sa.String(), nullable=False),
+        sa.Column("schedule_id", sa.String(), nullable=False),
+        sa.Column("person", sa.String(), nullable=False),
+        sa.Column("person_name", sa.String(), nullable=False),
+        sa.Column(
+            "deed",
+            sa.Enum(
+                "created",
+                "edited",
+                "moved",
+                "ran",
+                "stopped",
+                "skipped",
+                "paused",
+                "resumed",
+                "cancelled",
+                "restored",
+                "failed",
+                "transferred",
+                "imported",
+                "set",
+                "erased",
+                name="deed",
+                native_enum=False,
+                length=20,
+            ),
+            nullable=False,
+        ),
+        sa.Column("detail", sa.String(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("untold", sa.Boolean(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("entry_schedule", "entry", ["schedule_id", "id"])
+    op.create_index(
+        "entry_untold",
+        "entry",
+        ["platform", "id"],
+        sqlite_where=sa.text("untold IS NOT NULL"),
+        postgresql_where=sa.text("untold IS NOT NULL"),
+    )
+    op.create_index("entry_workspace", "entry", ["platform", "workspace", "id"])
+    op.create_table(
         "event",
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("seen_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("platform", "id"),
+    )
+    op.create_table(
+        "file",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("person", sa.String(), nullable=False),
+        sa.Column("stored_at", sa.BigInteger(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
         "flow",
@@ -110,6 +165,9 @@ def upgrade() -> None:
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("zone", sa.String(), nullable=False),
+        sa.Column("clock24", sa.Boolean(), nullable=False),
+        sa.Column("date_order", sa.String(), nullable=False),
+        sa.Column("granted", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("platform", "id"),
     )
     op.create_table(
@@ -183,6 +241,11 @@ def upgrade() -> None:
         sa.Column("checked_at", sa.BigInteger(), nullable=True),
         sa.Column("late_limit", sa.Integer(), nullable=True),
         sa.Column("options_json", sa.String(), nullable=False),
+        sa.Column("extras_json", sa.String(), nullable=False),
+        sa.Column("heads_up", sa.Integer(), nullable=True),
+        sa.Column("heads_up_at", sa.BigInteger(), nullable=True),
+        sa.Column("paused_at", sa.BigInteger(), nullable=True),
+        sa.Column("resume_at", sa.BigInteger(), nullable=True),
         sa.Column("declined", sa.Text(), nullable=False),
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("causes_told", sa.Text(), nullable=False),
@@ -195,7 +258,21 @@ def upgrade() -> None:
     op.create_index("schedule_author", "schedule", ["platform", "workspace", "author"])
     op.create_index("schedule_checked", "schedule", ["platform", "status", "checked_at"])
     op.create_index("schedule_due", "schedule", ["platform", "next_slot", "created_at"])
+    op.create_index(
+        "schedule_heads_up",
+        "schedule",
+        ["platform", "heads_up_at"],
+        sqlite_where=sa.text("heads_up_at IS NOT NULL"),
+        postgresql_where=sa.text("heads_up_at IS NOT NULL"),
+    )
     op.create_index("schedule_name", "schedule", ["name"])
+    op.create_index(
+        "schedule_resume",
+        "schedule",
+        ["platform", "resume_at"],
+        sqlite_where=sa.text("resume_at IS NOT NULL"),
+        postgresql_where=sa.text("resume_at IS NOT NULL"),
+    )
     op.create_table(
         "switch",
         sa.Column("name", sa.String(), nullable=False),
@@ -230,7 +307,7 @@ def upgrade() -> None:
         "workspace",
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
-        sa.Column("members_converse", sa.Boolean(), nullable=False),
+        sa.Column("policy_json", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("platform", "id"),
     )
     op.create_table(
@@ -264,7 +341,15 @@ def upgrade() -> None:
         sa.Column(
             "trigger",
             sa.Enum(
-                "slot", "run_now", "preview", "conversation", "baseline", name="trigger", native_enum=False, length=20
+                "slot",
+                "run_now",
+                "preview",
+                "conversation",
+                "baseline",
+                "heads_up",
+                name="trigger",
+                native_enum=False,
+                length=20,
             ),
             nullable=False,
         ),
@@ -361,6 +446,8 @@ def upgrade() -> None:
         sa.Column("expires_at", sa.BigInteger(), nullable=True),
         sa.Column("recovers", sa.Boolean(), nullable=False),
         sa.Column("answerable", sa.Boolean(), nullable=True),
+        sa.Column("replaces", sa.Boolean(), nullable=True),
+        sa.Column("removes", sa.String(), nullable=True),
         sa.Column(
             "status",
             sa.Enum(

@@ -1,0 +1,47 @@
+"""Writes the audit trail, in the transaction that makes the change."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection, insert
+
+from whenbot.platforms.directory import BOT_NAME
+from whenbot.schedules.actors import Actor
+from whenbot.store import workspaces
+from whenbot.store.columns import new_id
+from whenbot.store.records import Deed, Schedule
+from whenbot.store.tables import entry
+
+_FOR_THE_LOG = (Deed.CREATED, Deed.MOVED, Deed.PAUSED, Deed.FAILED)
+
+
+def note(
+    connection: Connection, by: Actor | None, deed: Deed, of: Schedule | Actor, now: datetime, detail: str = ""
+) -> None:
+    """`by` is None for Whenbot itself. `of` is the schedule, or for any other change an actor in its workspace."""
+    logged = deed in _FOR_THE_LOG and workspaces.policy(connection, of.platform, of.workspace).log_channel
+    whose = {"person": by.id if by else "", "person_name": (by.name or "the operator") if by else BOT_NAME}
+    where = {"platform": of.platform, "workspace": of.workspace}
+    about = {"schedule_id": of.id if isinstance(of, Schedule) else "", "deed": deed, "detail": detail}
+    connection.execute(
+        insert(entry), {"id": new_id(), "at": now, "untold": bool(logged) or None} | whose | where | about
+    )
+
+
+def differences(before: Schedule, after: Schedule) -> str:
+    """Names what an edit changed, and gives none of its words."""
+    parts = {
+        "time": lambda one: one.rule_json,
+        "text": lambda one: one.text,
+        "places": lambda one: [place.address for place in one.targets],
+        "name": lambda one: one.name,
+        "kind": lambda one: one.kind,
+        "files": lambda one: one.extras.files,
+        "author": lambda one: one.author,
+        "settings": _settings,
+    }
+    return ", ".join(name for name, part in parts.items() if part(before) != part(after))
+
+
+def _settings(of: Schedule) -> object:
+    people = [[place.id for place in role] for role in (of.recipients, of.each)]
+    return of.options_json, of.late_limit, of.heads_up, of.extras.model_dump(exclude={"files"}), people
