@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 
 from whenbot.cards import wording
 from whenbot.cards.posts import as_post
+from whenbot.cards.readers import for_reader
 from whenbot.cards.schedule import draft_card, schedule_card
 from whenbot.platforms.cards import Card
 from whenbot.platforms.posts import Address
@@ -193,6 +194,7 @@ class Jobs:
             schedule, approval = only.draft.schedule, only.draft.to_approval(self.actor, now)
             card = draft_card(only.draft, approval.id, now)
         self._changes += 1
+        card = for_reader(card, self.viewpoint)
         fit = self._may_know(View(schedule))
         to = self.answer_at if fit else Address(self.actor.id, is_person=True)
         await self.database.change(show, self.actor, to, card, approval, now)

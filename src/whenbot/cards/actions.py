@@ -57,6 +57,41 @@ class Decline:
         return Button("Stop", f"decline:{self.schedule_id}", danger=True)
 
 
+class Later(StrEnum):
+    DONE = auto()
+    MINUTES = auto()
+    HOUR = auto()
+    TOMORROW = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class OnReminder:
+    later: Later
+    schedule_id: str
+
+    def button(self, label: str) -> Button:
+        return Button(label, f"{OPENS_FORM * (self.later is Later.OTHER)}snooze:{self.later}:{self.schedule_id}")
+
+
+@dataclass(frozen=True)
+class Say:
+    """Stands for typing one word."""
+
+    word: str
+
+    def button(self, label: str) -> Button:
+        return Button(label, f"say:{self.word}")
+
+
+@dataclass(frozen=True)
+class ReopenReminder:
+    approval_id: str
+
+    def button(self, label: str) -> Button:
+        return Button(label, f"{OPENS_FORM}remind:{self.approval_id}")
+
+
 @dataclass(frozen=True)
 class SaveAsFlow:
     run_id: str
@@ -85,6 +120,7 @@ class OnTask:
 
 
 _LABELS = {
+    Act.VIEW: "Show",
     Act.PREVIEW: "Preview",
     Act.RUN: "Run now",
     Act.PAUSE: "Pause",
@@ -97,7 +133,10 @@ _LABELS = {
 }
 
 
-def read_action(action: str) -> OnSchedule | OpenForm | TurnPage | Answer | Decline | SaveAsFlow | OnTask | None:
+Action = OnSchedule | OpenForm | TurnPage | Answer | Decline | OnReminder | ReopenReminder | Say | SaveAsFlow | OnTask
+
+
+def read_action(action: str) -> Action | None:
     match action.split(":"):
         case [act, id, *on_post] if act in _LABELS:
             return OnSchedule(Act(act), id, bool(on_post))
@@ -109,6 +148,12 @@ def read_action(action: str) -> OnSchedule | OpenForm | TurnPage | Answer | Decl
             return TurnPage(int(number), bool(ended))
         case ["answer", id, position] if position.isdecimal():
             return Answer(id, int(position))
+        case ["snooze", later, id] | ["form", "snooze", later, id] if later in tuple(Later):
+            return OnReminder(Later(later), id)
+        case ["form", "remind", id]:
+            return ReopenReminder(id)
+        case ["say", word]:
+            return Say(word)
         case ["decline", id]:
             return Decline(id)
         case ["distill", id]:

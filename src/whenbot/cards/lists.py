@@ -8,7 +8,7 @@ from whenbot.cards.actions import TurnPage
 from whenbot.platforms.cards import Card, Code, Line, Link, Strong
 from whenbot.schedules.views import History, Page, View
 from whenbot.store.gates import Idle
-from whenbot.store.records import Schedule, Trigger
+from whenbot.store.records import Schedule, Status, Trigger
 from whenbot.store.runs import PastRun
 
 PAGE_SIZE = 10
@@ -28,7 +28,9 @@ def list_card(page: Page, ended: bool, now: datetime, undelivered: Sequence[str]
 
 
 def history_card(history: History, now: datetime) -> Card:
-    lines = tuple(_idle_line(idle, history.views[idle.schedule_id].schedule, now) for idle in history.idle)
+    views = list(history.views.values())
+    lines = tuple(_paused_line(one.schedule, now) for one in views[:3] if one.readable and one.schedule.status is Status.PAUSED)
+    lines += tuple(_idle_line(idle, history.views[idle.schedule_id].schedule, now) for idle in history.idle)
     lines += tuple(_run_line(past, history.views[past.run.schedule].schedule, now) for past in history.runs)
     return Card("History", lines=lines or (("There are no runs to show.",),))
 
@@ -38,6 +40,8 @@ def schedule_line(view: View, now: datetime) -> Line:
     if not view.readable:
         return (Code(schedule.id), f" a private {schedule.kind} by {wording.author(schedule)} · {schedule.status}")
     state = ("next ", wording.moment(schedule.next_slot, schedule, now)) if schedule.next_slot else (schedule.status,)
+    if schedule.resume_at:
+        state = ("paused until ", wording.moment(schedule.resume_at, schedule, now))
     rule = schedule.sound_rule
     repeat = f"{wording.shorten(rule.describe(), 60)}, " if rule and rule.repeats else ""
     what = f" {wording.kind(schedule)} “{wording.gist(schedule)}” → "
@@ -48,6 +52,11 @@ def schedule_line(view: View, now: datetime) -> Line:
         f" · {repeat}",
         *state,
     )
+
+
+def _paused_line(schedule: Schedule, now: datetime) -> Line:
+    since = wording.moment(schedule.paused_at or schedule.changed_at, schedule, now)
+    return (Code(schedule.id), " has been ", Strong("paused"), " since ", since, f". {wording.shorten(schedule.reason, 120)}".rstrip())
 
 
 def _idle_line(idle: Idle, schedule: Schedule, now: datetime) -> Line:

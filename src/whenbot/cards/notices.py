@@ -1,19 +1,23 @@
 """What an author is told when something did not go out."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from whenbot.cards import wording
-from whenbot.cards.actions import OnSchedule
+from whenbot.cards.actions import OnSchedule, OpenForm
 from whenbot.platforms.posts import Post
 from whenbot.schedules.rights import Act
-from whenbot.store.records import GateAnswer, Kind, Run, Schedule
-from whenbot.timing import format_instant
+from whenbot.store.records import GateAnswer, Kind, Run, Schedule, Trigger
 
 
 def paused(schedule: Schedule, reason: str) -> Post:
     button = OnSchedule(Act.RESUME, schedule.id, on_post=True).button()
     return Post(f"I paused {_called(schedule)}. {reason}", buttons=(button,))
+
+
+def passed(schedule: Schedule) -> Post:
+    buttons = (OnSchedule(Act.RUN, schedule.id, on_post=True).button(), OpenForm(schedule.id).button())
+    return Post(f"The pause of {_called(schedule)} is over, but its last time passed meanwhile.", buttons=buttons)
 
 
 def orphaned(schedule: Schedule, reason: str) -> Post:
@@ -23,6 +27,8 @@ def orphaned(schedule: Schedule, reason: str) -> Post:
 
 def failed(schedule: Schedule, reason: str, run: Run) -> Post:
     button = OnSchedule(Act.RUN, schedule.id, on_post=True).button("Retry")
+    if run.trigger is Trigger.HEADS_UP:
+        return Post(f"The heads-up for {_called(schedule)} did not go out. {reason}")
     if run.gate is GateAnswer.BROKEN:
         return Post(
             f"I couldn't make the check of {_called(schedule)}. {reason} I'll keep trying, and say when it works."
@@ -78,10 +84,10 @@ def recovered(schedule: Schedule) -> Post:
     return Post(f"{_called(schedule)} is working again, after {wording.plural(schedule.failures, 'failed run')}.")
 
 
-def missed(named: Sequence[tuple[Schedule, datetime]], others: int, now: datetime) -> Post:
+def missed(named: Sequence[tuple[Schedule, datetime]], others: int, zone: tzinfo | None, now: datetime) -> Post:
     """`named` are some of one person's schedules, each with the first slot that it missed."""
     lines = ["I could not send these when they were due. If the latest was not too late, I have sent that one:"]
-    lines += [f"• {_called(one)}, from {format_instant(slot, one.zone, now)}" for one, slot in named]
+    lines += [f"• {_called(one)}, from {wording.zoned(slot, zone or one.zone, now)}" for one, slot in named]
     if others:
         lines.append(f"• and {others:,} more, which `history` shows")
     buttons = tuple(

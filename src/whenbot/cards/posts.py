@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from whenbot.cards import wording
 from whenbot.cards.actions import Decline, OnSchedule, SaveAsFlow
+from whenbot.cards.reminders import snooze_buttons
 from whenbot.config.settings import TERMINAL
 from whenbot.platforms.cards import Button, Card, Code, Span, plain_text
 from whenbot.platforms.mentions import Mention
@@ -25,8 +26,22 @@ _FATES = {
 
 
 def message_post(schedule: Schedule, target: Place) -> Post:
-    pings = schedule.pings if target.platform == schedule.platform else ()
-    return Post(schedule.text, footer=_footer(schedule), pings=pings, buttons=_stop(schedule, target))
+    buttons = snooze_buttons(schedule.id) if rights.is_reminder(schedule) else _stop(schedule, target)
+    footer, pings, files = _footer(schedule), _pings(schedule, target), schedule.extras.files
+    return Post(schedule.text, footer=footer, pings=pings, buttons=buttons, title=schedule.name, files=files)
+
+
+def heads_up_post(schedule: Schedule, target: Place, ahead: timedelta) -> Post:
+    """It never shows an instruction, which is not for the channel."""
+    exact = schedule.kind is Kind.MESSAGE
+    what = schedule.text if exact else schedule.name or "a scheduled post"
+    gap = "\n" if "\n" in what else " "
+    return Post(
+        f"Heads-up, in {wording.duration(ahead)}:{gap}{what}",
+        footer=_footer(schedule),
+        pings=_pings(schedule, target) if exact else (),
+        buttons=_stop(schedule, target),
+    )
 
 
 def agent_post(schedule: Schedule, to: Place, text: str, replayable: str = "") -> Post:
@@ -37,7 +52,9 @@ def agent_post(schedule: Schedule, to: Place, text: str, replayable: str = "") -
         footer += " · Replies are passed on to them" if replies is Replies.PASSED else " · Replies are not read"
     if to in schedule.targets and not (buttons and schedule.author):
         buttons = _controls(schedule) + (SaveAsFlow(replayable).button(),) * bool(replayable) + buttons
-    return Post(text, markdown=True, footer=footer, buttons=buttons)
+    above = "" if to in schedule.recipients else schedule.extras.above
+    pings = _pings(schedule, to) if above else ()
+    return Post(text, markdown=True, footer=footer, pings=pings, buttons=buttons, above=above, title=schedule.name)
 
 
 def preview_post(schedule: Schedule, text: str, person: str | None = None) -> Post:
@@ -51,6 +68,8 @@ def preview_post(schedule: Schedule, text: str, person: str | None = None) -> Po
         markdown=(schedule.kind is not Kind.MESSAGE or schedule.is_watcher) and bool(person or not schedule.each),
         footer=footer,
         buttons=buttons,
+        above=schedule.extras.above if person or not schedule.each else "",
+        files=schedule.extras.files,
     )
 
 
@@ -89,6 +108,10 @@ def _written(span: Span) -> str:
     if isinstance(span, Mention) and span.id.isalnum() and span.id == span.id.upper():
         return span.token
     return f"`{span.text}`" if isinstance(span, Code) else plain_text(span)
+
+
+def _pings(schedule: Schedule, target: Place) -> tuple[str, ...]:
+    return schedule.pings if target.platform == schedule.platform else ()
 
 
 def _footer(schedule: Schedule) -> str:

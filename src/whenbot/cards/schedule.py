@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from whenbot.cards import wording
-from whenbot.cards.actions import Answer, OnSchedule
+from whenbot.cards.actions import Answer, OnSchedule, OpenForm
 from whenbot.cards.answers import prose
-from whenbot.platforms.cards import Card, Code, Line, Span, Strong
-from whenbot.platforms.mentions import Mention, Mentioned
+from whenbot.platforms.cards import Button, Card, Code, Line, Span, Strong
+from whenbot.platforms.mentions import Mention, Mentioned, pieces
 from whenbot.schedules import late, routines, shaping
 from whenbot.schedules.budgets import Month
 from whenbot.schedules.clauses import write_clauses, write_gate
@@ -29,28 +29,24 @@ _CHECKS = {
     GateAnswer.ASLEEP: "not made",
 }
 _ACTS = {
-    Status.ACTIVE: (Act.RUN, Act.PAUSE, Act.CANCEL),
-    Status.PAUSED: (Act.RUN, Act.RESUME, Act.CANCEL),
-    Status.FINISHED: (Act.RUN,),
-    Status.CANCELLED: (),
+    Status.ACTIVE: (Act.RUN, Act.PAUSE, Act.SKIP, Act.EDIT, Act.DUPLICATE, Act.CANCEL),
+    Status.PAUSED: (Act.RUN, Act.RESUME, Act.EDIT, Act.DUPLICATE, Act.CANCEL),
+    Status.FINISHED: (Act.RUN, Act.EDIT),
+    Status.CANCELLED: (Act.UNDO,),
 }
 
 
 def schedule_card(view: View, now: datetime, news: str = "") -> Card:
     """`news` says what has just happened to it."""
     schedule = view.schedule
-    offered = [Act.STOP if act is Act.RUN and view.running else act for act in _ACTS[schedule.status]]
-    if schedule.uses_tools and schedule.status in LIVE:
-        offered.insert(1, Act.PREVIEW)
-    acts = [act for act in offered if view.readable or act in STOPPING]
-    buttons = tuple(OnSchedule(act, schedule.id).button() for act in acts)
+    buttons = _buttons(view)
     title = news or schedule.status.title()
     identity: Line = (f"{wording.kind(schedule).title()} ", Code(schedule.id), f" by {wording.author(schedule)}")
     if not view.readable:
         return Card(title, lines=(identity, ("It belongs to a conversation that you can't read.",)), buttons=buttons)
     if schedule.name:
         identity += (f", named “{schedule.name}”",)
-    lines = (*_facts(schedule, now), *_state(view, now), *_spend(view.month), *_warnings(schedule), identity)
+    lines = (*_facts(schedule, now), *_state(view, now), *_spend(view.month), *_warnings(schedule, now), identity)
     return Card(title, wording.shorten(schedule.text, _QUOTE), lines, buttons=buttons)
 
 
@@ -68,7 +64,24 @@ def draft_card(draft: Draft, approval_id: str, now: datetime) -> Card:
     return Card(f"{title}?", schedule.text, tuple(lines), buttons=buttons)
 
 
+def _buttons(view: View) -> tuple[Button, ...]:
+    schedule, rule = view.schedule, view.schedule.sound_rule
+    offered = [Act.STOP if act is Act.RUN and view.running else act for act in _ACTS[schedule.status]]
+    if schedule.uses_tools and schedule.status in LIVE:
+        offered.insert(1, Act.PREVIEW)
+    spare = set() if rule and rule.repeats else {Act.SKIP, Act.DUPLICATE}
+    spare |= {Act.UNDO} if all(to.id in schedule.declined for to in schedule.targets) else set()
+    acts = [act for act in offered if act not in spare and (view.readable or act in STOPPING)]
+    buttons = [(OpenForm(schedule.id) if act is Act.EDIT else OnSchedule(act, schedule.id)).button() for act in acts]
+    if view.skipped and view.readable and schedule.status is not Status.CANCELLED:
+        buttons.append(OnSchedule(Act.UNDO, schedule.id).button("Undo skip"))
+    return tuple(buttons)
+
+
 def _facts(schedule: Schedule, now: datetime) -> Iterator[Line]:
+    extras = schedule.extras
+    if extras.description:
+        yield (wording.shorten(" ".join(extras.description.split()), 200),)
     yield from _reach(schedule)
     if (rule := schedule.sound_rule) is None:
         return
@@ -77,6 +90,14 @@ def _facts(schedule: Schedule, now: datetime) -> Iterator[Line]:
         slots = [schedule.next_slot, *rule.upcoming(schedule.next_slot, 60 if schedule.options.hours else 2)]
         slots = [slot for slot in slots if routines.is_active(schedule, slot)][:3]
         yield (Strong("Next"), ": ", *_joined((wording.moment(slot, schedule, now) for slot in slots), " · "))
+    if schedule.heads_up:
+        yield (Strong("Heads-up"), f": {late.write_length(schedule.heads_up)} before")
+    if extras.above:
+        yield (Strong("Above each result"), ": ", *pieces(extras.above))
+    if extras.files:
+        yield (Strong("Files"), f": {wording.shorten(', '.join(one.name for one in extras.files), 150)}")
+    if extras.replaces:
+        yield ("Each post replaces the one before.",)
     if schedule.late_limit is not None:
         yield (Strong("Sent late"), f": {late.write_policy(schedule.late_limit)}")
 
@@ -112,6 +133,10 @@ def _reach(schedule: Schedule) -> Iterator[Line]:
 
 
 def _state(view: View, now: datetime) -> Iterator[Line]:
+    if view.skipped:
+        slots = (wording.moment(slot, view.schedule, now) for slot in view.skipped[:3])
+        more = [f" and {len(view.skipped) - 3} more"] if view.skipped[3:] else []
+        yield (Strong("Skipping"), ": ", *_joined(slots, " · "), *more)
     if view.switched_off:
         yield prose(routines.OFF)
     if view.phase:
@@ -135,8 +160,10 @@ def _spend(month: Month | None) -> Iterator[Line]:
     yield (Strong("Spend"), text + (" The model's price is assumed." if month.assumed else ""))
 
 
-def _warnings(schedule: Schedule) -> Iterator[Line]:
-    if schedule.status is Status.PAUSED:
+def _warnings(schedule: Schedule, now: datetime) -> Iterator[Line]:
+    if schedule.resume_at:
+        yield (Strong("Paused"), " until ", wording.moment(schedule.resume_at, schedule, now))
+    elif schedule.status is Status.PAUSED:
         yield (Strong("Paused"), f": {schedule.reason or 'nothing is sent until it is resumed.'}")
     if schedule.declined:
         yield (
@@ -145,7 +172,7 @@ def _warnings(schedule: Schedule) -> Iterator[Line]:
         )
     if schedule.failures:
         yield (f"Its last {wording.plural(schedule.failures, 'run')} failed. See ", Code(f"history {schedule.id}"), ".")
-    if schedule.kind is Kind.MESSAGE and schedule.checked_at:
+    if schedule.checked_at:
         muted = {mention.kind for mention in wanted_pings(schedule) if mention.token not in schedule.pings}
         if muted - {Mentioned.PERSON}:
             yield ("Its mention of a group will show, but notify nobody: the author or I may not ping it there.",)

@@ -1,7 +1,7 @@
 """Small pieces that several cards and posts share."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 
 from whenbot.platforms.cards import Moment, Span
 from whenbot.platforms.mentions import Mention, Mentioned, pieces
@@ -15,6 +15,11 @@ _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 
 def moment(at: datetime, schedule: Schedule, now: datetime) -> Moment:
     return Moment(at, format_instant(at, schedule.zone, now))
+
+
+def zoned(at: datetime, zone: tzinfo, now: datetime, clock24: bool = False) -> str:
+    name = at.astimezone(zone).tzname() or ""
+    return f"{format_instant(at, zone, now, clock24=clock24)} {name if name[:1].isalpha() else f'UTC{name}'}"
 
 
 def places(some: Sequence[Place], platform: str, most: int = 12) -> list[Span]:
@@ -75,12 +80,17 @@ def spoken(text: str, of: Schedule) -> str:
 
 def duration(span: timedelta) -> str:
     seconds = max(1, round(span.total_seconds()))
-    unit, size = next((unit, size) for unit, size in _UNITS if seconds >= size * (1 if size <= 60 else 2))
+    unit, size = next((unit, size) for unit, size in _UNITS if _fits(seconds, size))
     return plural(round(seconds / size), unit)
 
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def _fits(seconds: int, unit: int) -> bool:
+    """An hour and a half is told in minutes, and an hour less a moment as an hour."""
+    return seconds >= unit * (1 if unit <= 60 else 2) or abs(seconds - unit) <= unit // 120
 
 
 def _spoken(mention: Mention, names: dict[str, str]) -> str:

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 from whenbot.cards.answers import help_card
+from whenbot.cards.home import home_buttons
 from whenbot.cards.keeping import result_card
 from whenbot.cards.lists import HISTORY_SIZE, PAGE_SIZE, history_card, list_card
 from whenbot.cards.schedule import schedule_card
@@ -16,30 +19,39 @@ from whenbot.platforms.directory import personal_workspace
 from whenbot.platforms.events import Placement, Reply
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.rights import Act
-from whenbot.schedules.views import NoSuchSchedule
+from whenbot.schedules.views import NoSuchSchedule, View
+from whenbot.store.database import Database
+from whenbot.timing import Question, read_until
+from whenbot.schedules import overview
+from whenbot.schedules.actors import viewpoint_of
+from whenbot.schedules.proposals import unclear
 
 Answerer = Callable[[Visit, re.Match[str], Pending], Awaitable[Reply]]
 
-_ACTS = {"show": Act.VIEW, "delete": Act.CANCEL} | {
-    str(act): act for act in (Act.RUN, Act.PREVIEW, Act.PAUSE, Act.RESUME, Act.CANCEL, Act.STOP)
+_ACTS = {"show": Act.VIEW, "delete": Act.CANCEL, "copy": Act.DUPLICATE} | {
+    str(act): act for act in (Act.RUN, Act.PREVIEW, Act.PAUSE, Act.RESUME, Act.CANCEL, Act.STOP, Act.SKIP, Act.UNDO, Act.DUPLICATE)
 }
 _NEWS = {Act.RUN: "Running now", Act.RESUME: "Resumed", Act.STOP: "Stopped the run"}
-_NEWS[Act.PREVIEW] = "Previewing. The result comes by DM"
-_ON_ONE = {*_ACTS, "edit", "result"}
+_NEWS |= {Act.PREVIEW: "Previewing. The result comes by DM", Act.SKIP: "Skipped", Act.UNDO: "Restored"}
+_NEWS[Act.DUPLICATE] = "Copied, and paused until you resume it"
+_UNTIL = re.compile(r"(?is)(?P<reference>.{1,80}?)\s+(?P<until>(?:until|till|for)\s.*)")
+_NEXT = re.compile(r"(?i)^(?:the )?next (?:(?:one |time |run )?of )?|\s+next$")
+ON_ONE = {*_ACTS, "edit", "result"}
 _AN_ID = re.compile(r"[b-df-hj-np-tv-z2-9]{4,8}", re.IGNORECASE)
 
 
 class Commands:
     def __init__(
-        self, operations: Operations, scheduling: Scheduling, others: Mapping[re.Pattern[str], Answerer]
+        self, database: Database, operations: Operations, scheduling: Scheduling, others: Mapping[re.Pattern[str], Answerer]
     ) -> None:
         """`others` are the commands that are about something other than one schedule, each by its whole wording."""
+        self._database = database
         self._operations = operations
-        self._scheduling = scheduling
+        self.scheduling = scheduling
         self._others = others
 
     def knows(self, text: str) -> bool:
-        ours = _first_word(text)[0].lower() in {*_ON_ONE, "help", "list", "history", "timezone"}
+        ours = _first_word(text)[0].lower() in {*ON_ONE, "help", "list", "history", "timezone"}
         return ours or any(words.fullmatch(text) for words in self._others)
 
     async def answer(self, visit: Visit, pending: Pending) -> Reply:
@@ -61,9 +73,13 @@ class Commands:
         if word == "history":
             return await self._history(visit, rest)
         if word == "timezone":
-            return await self._scheduling.zone(visit, rest)
-        if word in _ON_ONE and not rest:
+            return await self.scheduling.zone(visit, rest)
+        if word in ON_ONE and not rest:
             raise BadInput(f"Which one? Give its id, as in `{word} k7m2pq`. `list` shows the ids.")
+        if word == "pause" and (said := _UNTIL.fullmatch(rest)) and not await self._is_named(visit, rest):
+            return await self._pause_until(visit, _bare(said["reference"]), said["until"])
+        if word == "skip":
+            rest = _NEXT.sub("", rest)
         if word in _ACTS:
             return await self.act(visit, _ACTS[word], _bare(rest))
         if word == "result":
@@ -71,23 +87,43 @@ class Commands:
             return visit.privately(result_card(view.schedule, run, visit.now))
         if word == "edit":
             reference, change = _first_word(rest)
-            return await self._scheduling.edit(visit, _bare(reference), replace(pending, text=change))
-        return await self._scheduling.request(visit, pending)
+            return await self.scheduling.edit(visit, _bare(reference), replace(pending, text=change))
+        return await self.scheduling.request(visit, pending)
 
-    async def act(self, visit: Visit, act: Act, reference: str) -> Reply:
-        view = await self._operations.apply(visit.actor, act, reference, visit.now)
+    async def act(self, visit: Visit, act: Act, reference: str, until: datetime | None = None) -> Reply:
+        if act is Act.DUPLICATE:
+            copy = await self._operations.duplicate(visit.actor, reference, visit.now)
+            view = await self._operations.views.in_full(View(copy), visit.now)
+        else:
+            view = await self._operations.apply(visit.actor, act, reference, visit.now, until)
         return visit.reply(schedule_card(view, visit.now, _NEWS.get(act, "")), [view])
 
     async def page(self, visit: Visit, number: int, ended: bool) -> Reply:
         page = await self._operations.views.page(visit.actor, number, PAGE_SIZE, ended)
-        undelivered = await self._operations.views.undelivered_notices(visit.actor, visit.now)
+        attention = await overview.attention(self._database, self._operations.views, visit.actor, visit.now, 1)
+        undelivered = attention.undelivered
         card = list_card(page, ended, visit.now, undelivered)
+        card = replace(card, buttons=card.buttons + home_buttons(attention, visit.actor.is_owner))
         if visit.actor.workspace == personal_workspace(visit.actor.id):
             card = replace(
                 card, lines=(*card.lines, ("What you scheduled in a server is listed when you ask me there.",))
             )
         reply = visit.reply(card, page.views)
         return replace(reply, placement=Placement.PRIVATE) if undelivered and visit.actor.in_public else reply
+
+    async def _is_named(self, visit: Visit, words: str) -> bool:
+        """A name may have "for" in it."""
+        with suppress(NoSuchSchedule):
+            return bool(await self._operations.views.find(visit.actor, _bare(words), Act.PAUSE))
+        return False
+
+    async def _pause_until(self, visit: Visit, reference: str, words: str) -> Reply:
+        view, actor = await self._operations.views.find(visit.actor, reference, Act.PAUSE)
+        viewpoint = await self._database.read(viewpoint_of, actor, visit.now)
+        until = read_until(words, replace(viewpoint, zone=viewpoint.zone or view.schedule.zone))
+        if isinstance(until, Question):
+            raise unclear(until)
+        return await self.act(visit, Act.PAUSE, view.schedule.id, until)
 
     async def _list(self, visit: Visit, words: list[str]) -> Reply:
         numbers = [int(word) for word in words if word.isdecimal() and len(word) < 7]

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from pydantic import TypeAdapter
 
+from whenbot.platforms.posts import File
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.drafts import question_for
 from whenbot.store.records import Approval, Kind
@@ -25,6 +26,9 @@ class Pending:
     answers: tuple[str, ...] = ()  # about the time
     kind: Kind | None = None
     confirmed: bool = False
+    exact: str = ""  # the words of a reminder to its author; `text` is then only its time
+    files: tuple[File, ...] = ()
+    news: str = ""  # its card's title
 
 
 @dataclass(frozen=True)

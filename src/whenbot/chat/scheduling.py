@@ -1,15 +1,21 @@
 """Carries a request for a new or changed schedule through its questions until it is saved."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from whenbot.cards import wording
 from whenbot.cards.actions import Answer
 from whenbot.cards.answers import question_card, remark_card
 from whenbot.cards.schedule import schedule_card
+from whenbot.chat.corrections import corrected
 from whenbot.chat.pending import Option, Pending, from_approval, to_approval
 from whenbot.chat.visit import Unread, Visit
 from whenbot.config.errors import BadInput
+from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.events import Placement, Reply
+from whenbot.platforms.posts import File
+from whenbot.schedules import uploads
 from whenbot.schedules.actors import Actor, viewpoint_of
 from whenbot.schedules.clauses import opens_with_clause, read_clauses, take_clauses
 from whenbot.schedules.operations import Operations
@@ -33,13 +39,16 @@ from whenbot.timing import (
     ZoneNeeded,
     find_zone,
     format_instant,
+    is_correction,
     opens_with_verb,
+    read_phrase,
     read_change,
     read_head,
     read_request,
     zone_name,
 )
 
+_NO_FILES = re.compile(r"(?i)(?:no|without|remove(?: the)?) (?:files?|attachments?|images?)")
 _NEVER_MIND = Option("Never mind")
 _ZONE_QUESTION = (
     "Which time zone are you in? I'll remember it, and then finish this request. "
@@ -59,23 +68,32 @@ class _Saved:
 
 
 class Scheduling:
-    def __init__(self, database: Database, operations: Operations, switching: Switching) -> None:
+    def __init__(
+        self, database: Database, adapters: Mapping[str, Adapter], operations: Operations, switching: Switching
+    ) -> None:
+        self._adapters = adapters
         self._database = database
         self._operations = operations
         self._switching = switching
 
     async def request(self, visit: Visit, pending: Pending) -> Reply:
         # Someone who has just been asked for their zone may well answer with the city alone.
-        if _is_zone(pending.text) and await self._waiting_for_zone(visit):
+        if not pending.exact and _is_zone(pending.text) and await self._waiting_for_zone(visit):
             return await self.zone(visit, pending.text)
         return await self._carry_on(visit, pending)
 
     async def edit(self, visit: Visit, reference: str, pending: Pending) -> Reply:
         view, _ = await self._operations.views.find(visit.actor, reference, Act.EDIT)
         id = view.schedule.id
-        if not pending.text:
+        if not (pending.text or visit.files):
             raise BadInput(f'Say what to change: `edit {id} tomorrow at 10am`, `edit {id} #eng` or `edit {id} "text"`.')
         return await self._carry_on(visit, replace(pending, edits=id, version=view.schedule.version))
+
+    async def correct(self, visit: Visit, pending: Pending) -> Reply | None:
+        """None unless it corrects the schedule that they have just made."""
+        if is_correction(pending.text) and (id := await self._database.read(corrected, visit.actor, visit.now)):
+            return await self.edit(visit, id, pending)
+        return None
 
     async def zone(self, visit: Visit, written: str) -> Reply:
         if written:
@@ -136,7 +154,7 @@ class Scheduling:
 
     async def _saved(self, visit: Visit, actor: Actor, pending: Pending, saved: _Saved) -> Reply:
         view = await self._operations.views.in_full(View(saved.schedule), visit.now)
-        card = schedule_card(view, visit.now, "Changed" if pending.edits else "Scheduled")
+        card = schedule_card(view, visit.now, pending.news or ("Changed" if pending.edits else "Scheduled"))
         if saved.instead:
             again = replace(pending, edits=view.schedule.id, version=view.schedule.version, whole=not pending.edits)
             approval = to_approval(actor, "pending", again, _options(saved.instead), visit.now)
@@ -148,11 +166,8 @@ class Scheduling:
     async def _create(
         self, visit: Visit, actor: Actor, pending: Pending, viewpoint: Viewpoint
     ) -> _Saved | Question | tuple[str, tuple[Option, ...]]:
-        if watcher := watcher_in(pending.text, viewpoint):
-            if isinstance(watcher, Question):
-                return watcher
-            proposal = replace(watcher, confirmed=pending.confirmed)
-            return _Saved(await self._operations.create(actor, proposal, visit.now), ())
+        if given := _reminder(pending, viewpoint) if pending.exact else watcher_in(pending.text, viewpoint):
+            return given if isinstance(given, Question) else _Saved(await self._save(visit, actor, pending, given), ())
         text, clauses = take_clauses(pending.text)
         try:
             request = read_request(text, viewpoint)
@@ -180,29 +195,46 @@ class Scheduling:
             request.text,
             targets,
             pending.typed_at,
-            clauses,
-            confirmed=pending.confirmed,
-        )
-        return _Saved(await self._operations.create(actor, proposal, visit.now), request.instead)
+            clauses)
+        return _Saved(await self._save(visit, actor, pending, proposal), request.instead)
+
+    async def _save(self, visit: Visit, actor: Actor, pending: Pending, proposal: Proposal) -> Schedule:
+        proposal = replace(proposal, confirmed=pending.confirmed, files=await self._files(visit, pending))
+        return await self._operations.create(actor, proposal, visit.now)
+
+    async def _files(self, visit: Visit, pending: Pending) -> tuple[File, ...]:
+        """Fetched only once the words have proved to be a request, and before a link can expire."""
+        if not visit.files:
+            return pending.files
+        return await uploads.fetch(self._adapters[visit.actor.platform], self._database, visit.actor, visit.files, visit.now)
 
     async def _change(self, visit: Visit, actor: Actor, pending: Pending, viewpoint: Viewpoint) -> _Saved | Question:
         revision = Revision(pending.typed_at, confirmed=pending.confirmed, version=pending.version)
-        if not pending.whole and opens_with_clause(pending.text):
+        bare = not pending.text or _NO_FILES.fullmatch(pending.text)
+        if (files := await self._files(visit, pending)) or bare:
+            revision = replace(revision, files=files)
+        if bare:
+            return _Saved(await self._operations.edit(actor, pending.edits, revision, visit.now), ())
+        if not (pending.whole or pending.exact) and opens_with_clause(pending.text):
             revision = replace(revision, clauses=read_clauses(pending.text))
             return _Saved(await self._operations.edit(actor, pending.edits, revision, visit.now), ())
-        if pending.whole:
-            read: Request | Change | Question = read_request(take_clauses(pending.text)[0], viewpoint)
+        if pending.exact:
+            read: Request | Change | Proposal | Question = _reminder(pending, viewpoint)
+        elif pending.whole:
+            read = read_request(take_clauses(pending.text)[0], viewpoint)
         else:
             view, _ = await self._operations.views.find(actor, pending.edits, Act.EDIT)
             read = read_change(pending.text, viewpoint, view.schedule.rule)
         if isinstance(read, Question):
             return read
         revision = replace(revision, change=read if isinstance(read, Change) else Change(read.rule, None, None))
-        return _Saved(await self._operations.edit(actor, pending.edits, revision, visit.now), read.instead)
+        instead = () if isinstance(read, Proposal) else read.instead
+        return _Saved(await self._operations.edit(actor, pending.edits, revision, visit.now), instead)
 
     async def _ask(
         self, visit: Visit, actor: Actor, subject: str, pending: Pending, prompt: str, options: tuple[Option, ...]
     ) -> Reply:
+        pending = replace(pending, files=await self._files(visit, pending))
         approval = to_approval(actor, subject, pending, options, visit.now)
         await self._database.write(approvals.add, approval)
         return Reply(question_card(prompt, approval.id, [option.label for option in options]))
@@ -212,6 +244,11 @@ class Scheduling:
 
     async def _set_zone(self, actor: Actor, name: str) -> None:
         await self._database.write(people.set_profile, actor.platform, actor.id, zone=name)
+
+
+def _reminder(pending: Pending, viewpoint: Viewpoint) -> Proposal | Question:
+    read = read_phrase(pending.text, viewpoint)
+    return read if isinstance(read, Question) else Proposal(Kind.MESSAGE, read, pending.exact, ["me"], pending.typed_at)
 
 
 def _options(choices: tuple[Choice, ...]) -> tuple[Option, ...]:

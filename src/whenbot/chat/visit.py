@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from whenbot.chat.pending import Pending
 from whenbot.config.errors import BadInput
 from whenbot.platforms.cards import Card
-from whenbot.platforms.events import Placement, Reply
+from whenbot.platforms.events import Placement, Reply, Upload
 from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import View
@@ -22,6 +23,10 @@ class Visit:
     typed: str  # what a refusal must hand back
     actor: Actor = field(init=False)
     replying: bool = False  # to an agent's post, so only a plain request is taken as one
+    files: tuple[Upload, ...] = ()
+
+    def pending(self, text: str) -> Pending:
+        return Pending(text, self.now, self.actor.channel, self.actor.thread, self.actor.in_public)
 
     def privately(self, card: Card) -> Reply:
         return Reply(card, Placement.PRIVATE if self.actor.in_public else Placement.USUAL)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from whenbot.cards.posts import message_post, preview_post
 from whenbot.config.settings import Settings
-from whenbot.engine import lateness, misses, setbacks
+from whenbot.engine import alarms, lateness, misses, setbacks
 from whenbot.platforms.posts import Address
 from whenbot.schedules import rights
 from whenbot.store import deliveries, runs, schedules, turns
@@ -40,13 +40,18 @@ class Claimer:
     def _claim(self, connection: Connection, now: datetime) -> tuple[bool, datetime | None]:
         _rewind(connection, now)
         claimed = self._start_queued_messages(connection, now)
+        # Before the slots, since a pause may have ended with one due.
+        if (alarm := schedules.next_alarm(connection, self.platform)) and alarm <= now:
+            alarms.ring(connection, self.settings, self.platform, now)
+            claimed = True
         if due := schedules.due(connection, self.platform, now, now + LEAD, BATCH):
             self._fire(connection, due, now)
             return True, now
         # Only once nothing is overdue, so that all of an outage's misses are in one notice.
         claimed |= misses.account(connection, self.settings, self.platform, now)
         earliest = schedules.earliest_slot(connection, self.platform)
-        return claimed, earliest - LEAD if earliest and earliest - LEAD > now else earliest
+        earliest = earliest - LEAD if earliest and earliest - LEAD > now else earliest
+        return claimed, min(filter(None, (earliest, alarm)), default=None)
 
     def _start_queued_messages(self, connection: Connection, now: datetime) -> bool:
         queued = turns.startable(connection, self.platform, turns.Pool.MESSAGES, BATCH, now)
@@ -106,11 +111,8 @@ class Claimer:
 
 
 def _posts(of: Schedule, run_id: str, due_at: datetime, expires_at: datetime | None) -> list[NewDelivery]:
-    failing = bool(of.causes_told)
-    return [
-        NewDelivery(run_id, to.platform, of.workspace, to.address, message_post(of, to), due_at, expires_at, failing)
-        for to in of.targets
-    ]
+    rest = due_at, expires_at, bool(of.causes_told), None, of.extras.replaces or None
+    return [NewDelivery(run_id, to.platform, of.workspace, to.address, message_post(of, to), *rest) for to in of.targets]
 
 
 def _rewind(connection: Connection, now: datetime) -> None:

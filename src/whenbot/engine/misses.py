@@ -10,8 +10,9 @@ from sqlalchemy import Connection
 from whenbot.cards import notices
 from whenbot.config.settings import Settings
 from whenbot.engine import setbacks
+from whenbot.schedules.actors import own_zone
 from whenbot.store import deliveries, misses, runs, schedules
-from whenbot.store.records import Outcome
+from whenbot.store.records import Outcome, Trigger
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,8 @@ def account(connection: Connection, settings: Settings, platform: str, now: date
     for author in authors:
         theirs = misses.gather(connection, platform, author)
         named = [(schedules.get(connection, id), slot) for id, slot in theirs[:_NAMED]]
-        notice = notices.missed(named, len(theirs) - len(named), now)
+        zone = own_zone(connection, platform, author)
+        notice = notices.missed(named, len(theirs) - len(named), zone, now)
         about = named[0][0].but(author=author)
         misses.told(connection, platform, author, setbacks.notify(connection, settings, about, notice, now) or "nobody")
     return bool(authors)
@@ -50,7 +52,7 @@ def _news(connection: Connection, expired: Collection[str]) -> list[str]:
     """A schedule that stays stuck misses slot after slot, and that is told once until it has succeeded again."""
     if not expired:
         return []
-    by_schedule = {run.schedule: run.id for run in runs.get_many(connection, expired)}
+    by_schedule = {run.schedule: run.id for run in runs.get_many(connection, expired) if run.trigger is not Trigger.HEADS_UP}
     untold = [one for one in schedules.get_many(connection, list(by_schedule)) if _STUCK not in one.causes_told]
     for one in untold:
         schedules.set_columns(connection, [one.id], causes_told=(*one.causes_told, _STUCK))

@@ -13,10 +13,11 @@ from whenbot.cards import wording
 from whenbot.cards.posts import marked_late
 from whenbot.config.settings import Settings
 from whenbot.engine import lateness
+from whenbot.engine.cargo import Cargo
 from whenbot.engine.pacing import Pacing
 from whenbot.engine.receipts import LEASE, Attempt, Unsent, record
 from whenbot.platforms.adapter import Adapter
-from whenbot.platforms.posts import Fault, PlatformError, Receipt
+from whenbot.platforms.posts import Address, Fault, PlatformError, Post, Receipt
 from whenbot.store import sending
 from whenbot.store.database import Database
 from whenbot.store.sending import Lease, Taken
@@ -44,6 +45,7 @@ class Outbox:
 
     def __post_init__(self) -> None:
         self._pacing = Pacing(self.adapter.posts_per_second) if self.adapter.posts_per_second else None
+        self._cargo = Cargo(self.database, self.adapter)
 
     async def step(self, now: datetime, room: int = AT_ONCE) -> datetime | None:
         """Records the attempts that have ended and begins new ones, in one transaction."""
@@ -79,14 +81,20 @@ class Outbox:
 
     async def _attempt(self, delivery: Taken, taken_at: datetime, began: float) -> None:
         result: Receipt | PlatformError | Unsent
-        waited = time.monotonic() - began
         try:
-            if waited > _START_WITHIN:
+            address, post = delivery.address, delivery.post
+            if address.id.startswith("#"):
+                address = await self._cargo.located(address, taken_at)
+            if post.files:
+                post = await self._cargo.loaded(post)
+            if (waited := time.monotonic() - began) > _START_WITHIN:
                 result = Unsent.NOT_BEGUN
+            elif delivery.removes:
+                result = await self._remove(address, delivery.removes.split(), delivery.part)
             elif delivery.unsure_since:
-                result = await self._look_for(delivery, delivery.unsure_since)
+                result = await self._look_for(delivery, address, post, delivery.unsure_since)
             else:
-                result = await self._send(delivery, taken_at + timedelta(seconds=waited))
+                result = await self._send(delivery, address, post, taken_at + timedelta(seconds=waited))
         except PlatformError as error:
             result = error
         except Exception:
@@ -103,16 +111,19 @@ class Outbox:
         if batch is self._ended:
             self.wake()
 
-    async def _send(self, delivery: Taken, now: datetime) -> Receipt:
-        post = delivery.post
+    async def _send(self, delivery: Taken, address: Address, post: Post, now: datetime) -> Receipt:
         if delivery.run_id and lateness.is_late(delivery.due_at, self.connected_at, now):
             post = marked_late(post, now - delivery.due_at)
-        return await self.adapter.send(delivery.address, post, delivery.id, delivery.part, delivery.post_id or "")
+        return await self.adapter.send(address, post, delivery.id, delivery.part, delivery.post_id or "")
 
-    async def _look_for(self, delivery: Taken, since: datetime) -> Receipt | Unsent:
+    async def _remove(self, address: Address, ids: list[str], part: int) -> Receipt:
+        await self.adapter.delete(address, ids[part])
+        return Receipt(ids[part], link="", more=part + 1 < len(ids))
+
+    async def _look_for(self, delivery: Taken, address: Address, post: Post, since: datetime) -> Receipt | Unsent:
         try:
             found = await self.adapter.find(
-                delivery.address, delivery.post, delivery.id, delivery.part, since, delivery.post_id or ""
+                address, post, delivery.id, delivery.part, since, delivery.post_id or ""
             )
         except PlatformError as error:
             if error.fault is Fault.TARGET:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from whenbot.config.settings import Settings
 from whenbot.engine import setbacks
 from whenbot.platforms.posts import Fault, PlatformError, Receipt
-from whenbot.store import runs, schedules, sending
+from whenbot.store import deliveries, runs, schedules, sending
 from whenbot.store.records import DeliveryStatus, Outcome
 from whenbot.store.sending import Taken
 
@@ -23,6 +23,7 @@ LEASE = timedelta(seconds=10) + _HISTORY_LAG
 _LONGEST_WAIT = 300
 # About an hour of a platform that answers look-ups, yet never takes this post. Its channel cannot wait for ever.
 _ABSENCES = 20
+_REMOVALS = 4  # attempts, since the channel's next post waits behind it
 _NEVER_ARRIVES = "The platform failed on this post every time for an hour, though it answered other requests."
 
 
@@ -49,12 +50,16 @@ def record(connection: Connection, settings: Settings, holder: str, attempts: Se
             sending.add_part(connection, delivery.id, result.id)
         if isinstance(result, Receipt) and not result.more:
             sent.append((delivery.id, result))
+            if delivery.replaces:
+                deliveries.remove_previous(connection, delivery.id, now)
             if delivery.recovers and delivery.run_id:
                 recovering.add(delivery.run_id)
         elif isinstance(result, PlatformError) and result.fault in (Fault.TARGET, Fault.PAYLOAD):
             _fail(connection, settings, holder, delivery, result, now)
         elif result is Unsent.NOT_THERE and delivery.run_id and (delivery.absences or 0) >= _ABSENCES:
             _fail(connection, settings, holder, delivery, PlatformError(Fault.PAYLOAD, _NEVER_ARRIVES), now)
+        elif isinstance(result, PlatformError) and delivery.removes and delivery.attempts >= _REMOVALS:
+            _fail(connection, settings, holder, delivery, result, now)
         elif isinstance(result, PlatformError):
             _hold(connection, holder, delivery, began, result, now)
         else:
@@ -100,7 +105,8 @@ def _fail(
     if not sending.settle(connection, delivery.id, holder, DeliveryStatus.FAILED, error=str(error), finished_at=now):
         return
     if delivery.run_id is None:
-        log.warning("A notice to %s could not be delivered: %s", delivery.channel, error)
+        what = "An earlier post in %s could not be removed: %s" if delivery.removes else "A notice to %s could not be delivered: %s"
+        log.warning(what, delivery.channel, error)
         return
     reason, halts = str(error), False
     for schedule in schedules.get_many(connection, [runs.get(connection, delivery.run_id).schedule]):

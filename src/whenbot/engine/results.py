@@ -72,13 +72,15 @@ def _deliver(
         out = [(to, posts.agent_post(stored if run.person else of, to, text, replayable)) for to, text in texts]
     recovers = bool(of.causes_told) and not run.parent_id and not (product.troubles or run.gate_trouble)
     new = [NewDelivery(run.id, to.platform, of.workspace, to.address, post, due_at, None, recovers) for to, post in out]
+    if of.extras.replaces and product.text and not of.each:
+        new = [one._replace(replaces=one.post.text == product.text or None) for one in new]
     _post(connection, new, now)
     if product.troubles:
         setbacks.fail(connection, settings, run.id, Outcome.FAILED, " ".join(product.troubles), False, now)
     elif run.gate_trouble:
-        # What the others had to tell has been dealt with.
         runs.set_columns(connection, [run.id], gate=GateAnswer.BROKEN)
-        gates.note_woken(connection, run.schedule, None)
+        if not out:  # what the others found has been dealt with, though there is no post to show it
+            gates.note_woken(connection, run.schedule, None)
         setbacks.fail(connection, settings, run.id, Outcome.FAILED, run.gate_trouble, False, now)
     elif not out:
         quiet = None if product.text else product.journal.quiet

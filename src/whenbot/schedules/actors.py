@@ -1,7 +1,7 @@
 """Who is asking."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, tzinfo
 from enum import Enum, auto
 from typing import Literal
 
@@ -93,6 +93,11 @@ def viewpoint_of(connection: Connection, actor: Actor, now: datetime) -> Viewpoi
     except BadInput:
         zone = None
     return Viewpoint(now, zone, profile.clock24, _DATE_ORDERS.get(profile.date_order), holidays=actor.policy.holidays)
+
+
+def own_zone(connection: Connection, platform: str, id: str) -> tzinfo | None:
+    """Of someone who is not asking just now, as far as they have told me."""
+    return find_zone(name) if (name := people.profile(connection, platform, id).zone) else None
 
 
 def _stored(connection: Connection, platform: str, workspace: str, id: str) -> tuple[Profile, Policy]:

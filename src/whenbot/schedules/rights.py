@@ -276,6 +276,12 @@ def fit_for_model(actor: Actor, schedule: Schedule) -> bool:
     return fit_for_audience(actor, schedule) and not (actor.in_public and any(one.private for one in elsewhere))
 
 
+def is_reminder(schedule: Schedule) -> bool:
+    """A message that a person sends only to themselves."""
+    to = schedule.targets[0]
+    return to.is_person and to.id in (schedule.author, TERMINAL_USER) and len(schedule.places) == 1 and not schedule.uses_tools
+
+
 def receives(actor: Actor, schedule: Schedule) -> bool:
     """And nobody else does."""
     audience = schedule.targets + schedule.recipients + schedule.each

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from whenbot.store.options import Gate
 from whenbot.store.records import IDLE, Run, RunStatus
 from whenbot.store.schedules import Scope
-from whenbot.store.tables import gate_state, run, schedule
+from whenbot.store.tables import delivery, gate_state, run, schedule
 from whenbot.store.turns import settled
 
 
@@ -49,8 +49,9 @@ def note_woken(connection: Connection, schedule_id: str, run_id: str | None) -> 
 def untold(connection: Connection, schedule_id: str) -> str:
     """What it last found, if the run that this woke came to nothing: no post, action, silence or refusal."""
     last = select(gate_state.c.last_woken).filter_by(schedule_id=schedule_id).scalar_subquery()
+    waiting = select(delivery.c.id).where(delivery.c.run_id == run.c.id, delivery.c.finished_at.is_(None)).exists()
     query = select(run.c.findings).where(
-        run.c.id == last, run.c.status == RunStatus.DONE, ~settled, run.c.acted.is_not(True)
+        run.c.id == last, run.c.status == RunStatus.DONE, ~settled, ~waiting, run.c.acted.is_not(True)
     )
     findings: str | None = connection.scalar(query)
     return findings or ""

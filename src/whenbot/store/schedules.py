@@ -26,7 +26,7 @@ from sqlalchemy import (
 from whenbot.store import batches
 from whenbot.store.columns import microseconds
 from whenbot.store.records import LIVE, Kind, Place, Schedule, Status
-from whenbot.store.tables import place, schedule
+from whenbot.store.tables import TROUBLED, place, schedule
 
 # No 0, 1, i, l, o or u, which are misread; no vowels, so no words; a letter first, so no spreadsheet sees a number.
 _LETTERS = "bcdfghjkmnpqrstvwxz"
@@ -116,10 +116,17 @@ def alike(connection: Connection, new: Schedule) -> list[Schedule]:
     return [one for one in found if one.workspace == new.workspace]
 
 
-def latest_of(connection: Connection, scope: Scope, since: datetime) -> Schedule | None:
-    """The one that was last made or changed."""
-    query = select(schedule).where(*scope.clauses(), schedule.c.changed_at > since)
-    return next(iter(_load(connection, query.order_by(schedule.c.changed_at.desc()).limit(1))), None)
+def matching(connection: Connection, scope: Scope, words: str, limit: int) -> list[Schedule]:
+    has = (column.icontains(words, autoescape=True) for column in schedule.c["name", "text"])
+    query = select(schedule).where(*_listing(scope, False), or_(schedule.c.id.istartswith(words, autoescape=True), *has))
+    return _load(connection, query.order_by(schedule.c.next_slot.nulls_last()).limit(limit))
+
+
+def troubled(connection: Connection, scope: Scope, reader: str, limit: int) -> list[Schedule]:
+    """Those that are failing or were paused for a reason, the latest first, less what others send to themselves."""
+    own_dm = select(place).where(place.c.schedule_id == schedule.c.id, place.c.id == schedule.c.author).exists()
+    query = select(schedule).where(*_listing(scope, False), TROUBLED, (schedule.c.author == reader) | ~own_dm)
+    return _load(connection, query.order_by(schedule.c.changed_at.desc()).limit(limit))
 
 
 def paused_alike(connection: Connection, one: Schedule, reason: str, since: datetime, limit: int) -> int:

@@ -18,6 +18,9 @@ from whenbot.store.records import (
     Task,
 )
 
+# As text, since a query can use a partial index only if it repeats its words.
+TROUBLED = text("(failures > 0 OR reason != '')")
+
 
 def _index_of_those_with(column: str, name: str, *columns: str) -> Index:
     """It costs a fixed message nothing."""
@@ -32,6 +35,7 @@ class _Schedule(ScheduleColumns, table=True):
         Index("schedule_author", "platform", "workspace", "author"),
         Index("schedule_name", "name"),
         Index("schedule_checked", "platform", "status", "checked_at"),
+        Index("schedule_troubled", "platform", "workspace", "author", sqlite_where=TROUBLED, postgresql_where=TROUBLED),
         _index_of_those_with("heads_up_at", "schedule_heads_up", "platform", "heads_up_at"),
         _index_of_those_with("resume_at", "schedule_resume", "platform", "resume_at"),
     )
@@ -152,6 +156,7 @@ class _Entry(Entry, table=True):
     __tablename__ = "entry"
     __table_args__ = (
         Index("entry_workspace", "platform", "workspace", "id"),
+        Index("entry_person", "platform", "person", "id"),
         Index("entry_schedule", "schedule_id", "id"),
         _index_of_those_with("untold", "entry_untold", "platform", "id"),
     )

@@ -152,6 +152,13 @@ def unknown_zone(text: str) -> str:
     return f"I don't know the time zone “{shorten(text)}”. {hint}"
 
 
+def zones_like(begun: str, limit: int) -> list[str]:
+    """The zones with a name or city that has these letters, those that begin with them first."""
+    letters, names = plain(begun), _names()
+    found = sorted((not name.startswith(letters), key) for name, key in names.items() if letters in name)
+    return list(dict.fromkeys(key for _, key in found))[:limit]
+
+
 def look_up(text: str) -> tzinfo | None:
     name = plain(text)
     if offset := _OFFSET.fullmatch(name):

@@ -1,0 +1,45 @@
+"""The words by which a person says how they write times and dates."""
+
+import re
+from dataclasses import dataclass
+
+from whenbot.cards.answers import prose
+from whenbot.chat.pending import Pending
+from whenbot.chat.visit import Visit
+from whenbot.platforms.cards import Card
+from whenbot.platforms.events import Reply
+from whenbot.schedules.actors import viewpoint_of
+from whenbot.store import people
+from whenbot.store.database import Database
+from whenbot.timing import zone_name
+
+WORDS = re.compile(
+    r"settings|preferences|clock(?:\s+(?P<clock>12|24)(?:[ -]?h(?:ours?)?)?)?"
+    r"|(?:dates?|date[ -]order)(?:\s+(?:(?P<dmy>dmy|dd?/mm?(?:/y+)?|day first)|(?P<mdy>mdy|mm?/dd?(?:/y+)?|month first)|(?P<ask>ask)))?",
+    re.IGNORECASE,
+)
+_DATES = {
+    "dmy": "3/4 is 3 April. To change it: `dates month first`, or `dates ask`.",
+    "mdy": "3/4 is March 4. To change it: `dates day first`, or `dates ask`.",
+    None: "I ask what 3/4 means. To settle it: `dates day first` or `dates month first`.",
+}
+
+
+@dataclass(frozen=True)
+class Preferences:
+    database: Database
+
+    async def answer(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
+        actor = visit.actor
+        changes: dict[str, object] = {"clock24": said["clock"] == "24"} if said["clock"] else {}
+        changes |= {"date_order": order.replace("ask", "") for order in ("dmy", "mdy", "ask") if said[order]}
+        if changes:
+            await self.database.write(people.set_profile, actor.platform, actor.id, **changes)
+        own = await self.database.read(viewpoint_of, actor, visit.now)
+        clock = "24 hours, so “at 7” is 07:00" if own.clock24 else "12 hours, so I ask whether “at 7” is am or pm"
+        lines = (
+            f"Zone: {zone_name(own.zone) if own.zone else 'not set'}. To change it: `timezone Toronto`.",
+            f"Clock: {clock}. To change it: `clock {12 if own.clock24 else 24}`.",
+            f"Dates: {_DATES[own.date_order]}",
+        )
+        return visit.privately(Card("Saved" if changes else "Your settings", lines=tuple(map(prose, lines))))

@@ -1,0 +1,42 @@
+"""What falls due between a schedule's slots: a heads-up, and the end of a pause."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from whenbot.cards import notices
+from whenbot.cards.posts import heads_up_post
+from whenbot.config.settings import Settings
+from whenbot.engine import setbacks
+from whenbot.schedules import pauses, rights
+from whenbot.store import deliveries, runs, schedules
+from whenbot.store.deliveries import NewDelivery
+from whenbot.store.records import Kind, Outcome, RunStatus, Schedule, Status, Trigger
+
+_BATCH = 100
+_TOO_NEAR = timedelta(seconds=30)
+
+
+def ring(connection: Connection, settings: Settings, platform: str, now: datetime) -> None:
+    for paused in schedules.reached(connection, "resume_at", platform, now, _BATCH):
+        if pauses.end_pause(connection, paused, now).status is Status.PAUSED:
+            setbacks.notify(connection, settings, paused, notices.passed(paused), now)
+    due = schedules.reached(connection, "heads_up_at", platform, now, _BATCH)
+    for schedule in due:
+        if not rights.has_lost_ownership(schedule, settings.owners_on(platform)):
+            _give_heads_up(connection, schedule, now)
+    schedules.set_columns(connection, [one.id for one in due], heads_up_at=None)
+
+
+def _give_heads_up(connection: Connection, of: Schedule, now: datetime) -> None:
+    slot = of.next_slot or now
+    run = runs.new(of, of.heads_up_at, now, RunStatus.DELIVERING, slot)
+    # An edit arms it again, and the database refuses the second.
+    if not runs.add(connection, [run._replace(kind=Kind.MESSAGE, trigger=Trigger.HEADS_UP, gating=None)]):
+        return
+    if slot - now < _TOO_NEAR:
+        runs.finish(connection, [run.id], Outcome.SKIPPED, "The post itself was due by then.", now)
+        return
+    posts = [(to, heads_up_post(of, to, slot - now)) for to in of.targets]
+    new = [NewDelivery(run.id, to.platform, of.workspace, to.address, post, now, slot) for to, post in posts]
+    deliveries.add(connection, new, now)
