@@ -1,9 +1,12 @@
 """Phrases into rules, and rules into instants. Pure: the caller says what time it is."""
 
 from whenbot.timing.changes import Change, read_change
+from whenbot.timing.corrections import is_correction
+from whenbot.timing.countries import Holidays, find_holidays
 from whenbot.timing.frames import time_at
 from whenbot.timing.grammar.vocabulary import CARDINALS
 from whenbot.timing.hours import hours_end, read_hours, write_hours
+from whenbot.timing.pauses import read_until
 from whenbot.timing.phrases import read_phrase
 from whenbot.timing.questions import Choice, NotUnderstood, Question, UnreadableTime, Viewpoint, ZoneNeeded
 from whenbot.timing.requests import Head, Request, read_head, read_request
@@ -18,6 +21,7 @@ __all__ = [
     "Change",
     "Choice",
     "Head",
+    "Holidays",
     "NotUnderstood",
     "Question",
     "Request",
@@ -25,9 +29,11 @@ __all__ = [
     "UnreadableTime",
     "Viewpoint",
     "ZoneNeeded",
+    "find_holidays",
     "find_zone",
     "format_instant",
     "hours_end",
+    "is_correction",
     "is_talk",
     "named_at",
     "opens_with_verb",
@@ -36,6 +42,7 @@ __all__ = [
     "read_hours",
     "read_phrase",
     "read_request",
+    "read_until",
     "time_at",
     "write_hours",
     "zone_name",

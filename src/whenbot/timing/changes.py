@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from whenbot.config.errors import BadInput
+from whenbot.timing.corrections import is_closing, unwrapped
 from whenbot.timing.days import Days
 from whenbot.timing.frames import Frame, closing_quote, unquoted
 from whenbot.timing.grammar.parts import Clock, DayPart, Found, Zone
@@ -37,7 +38,7 @@ class Change:
 
 
 def read_change(text: str, viewpoint: Viewpoint, current: Rule) -> Change | Question:
-    frame = Frame(text.strip(), wants_verb=False)
+    frame = Frame(unwrapped(text).change, wants_verb=False)
     new_text = _text(frame, frame.scan(0))
     if new_text is not None and not new_text.strip():
         raise BadInput(f"The new text is empty. {_EXAMPLE}")
@@ -53,7 +54,7 @@ def read_change(text: str, viewpoint: Viewpoint, current: Rule) -> Change | Ques
 
 def _text(frame: Frame, start: int) -> str | None:
     source = frame.source
-    if source[start:].strip(".! ").lower() in ("", "instead"):
+    if is_closing(source[start:]):
         return None
     joiner = _JOINER.match(source, start)
     if joiner:
@@ -62,7 +63,7 @@ def _text(frame: Frame, start: int) -> str | None:
     if close is not None and close < len(source) - 1:
         after = Frame(source, wants_verb=False, targets=frame.targets, found=list(frame.found))
         end = after.scan(close + 1)
-        if not source[end:].strip(".! "):
+        if not source[end:].strip(".! ") or (not joiner and is_closing(source[end:])):
             frame.targets, frame.found = after.targets, after.found
             return source[start + 1 : close]
         if not joiner:

@@ -15,9 +15,6 @@ from whenbot.timing.targets import Named, named_at
 _GAP = re.compile(r"(?:[\s,]|[-–—](?=\s))*")
 _COURTESY = re.compile(r"(?:please|pls|plz|kindly|hey|(?:can|could|would|will) (?:you|u))\b(?![-'’])", re.IGNORECASE)
 _GREETING = re.compile(r"(?:hi|ok|okay|also|oh|i(?: want| need|['’]d like| would like) you to)(?=[\s,])", re.IGNORECASE)
-_CORRECTION = re.compile(
-    r"(?:actually|no|sorry|wait|oops|(?:make|change|move|reschedule|set) (?:it|that|this))(?=[\s,])", re.IGNORECASE
-)
 _VERB = re.compile(
     r"(?:(?:set|create|add|make|schedule|send(?: (?P<whom>me|us))?) (?:up )?an? (?P<noun>reminder|prompt|routine|flow)"
     r"|(?:(?:set|new|add|create) )?(?P<bare>reminder)"
@@ -77,8 +74,8 @@ class Frame:
     def _courtesy(self, at: int) -> int | None:
         opening = not (self.verb or self.found or self.target)
         match = _COURTESY.match(self.source, at)
-        if opening and not match:
-            match = (_GREETING if self.wants_verb else _CORRECTION).match(self.source, at)
+        if opening and self.wants_verb and not match:
+            match = _GREETING.match(self.source, at)
         return match.end() if match else None
 
     def _verb(self, at: int) -> int | None:

@@ -16,11 +16,12 @@ MONTH_NAMES = (
 )
 
 
-def format_instant(instant: datetime, zone: tzinfo, now: datetime | None = None) -> str:
-    """Like "Thu 11 Mar, 9:25am", with the year if it is not that of `now`."""
+def format_instant(instant: datetime, zone: tzinfo, now: datetime | None = None, *, clock24: bool = False) -> str:
+    """Like "Thu 11 Mar, 9:25am" or "Thu 11 Mar, 09:25", with the year if it is not that of `now`."""
     wall = to_wall(instant, zone)
     other_year = now is not None and to_wall(now, zone).year != wall.year
-    return f"{format_day(wall, other_year)}, {format_time(seconds_of(wall))}"
+    time = wall.time().isoformat("seconds" if wall.second else "minutes") if clock24 else format_time(seconds_of(wall))
+    return f"{format_day(wall, other_year)}, {time}"
 
 
 def format_day(day: date, with_year: bool = True) -> str:

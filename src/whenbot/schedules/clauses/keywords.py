@@ -3,6 +3,7 @@
 import re
 
 from whenbot.schedules.clauses.amounts import MONEY, PERIOD
+from whenbot.schedules.clauses.extras import EARLIER_POST, HEADS_UP, LENGTH
 from whenbot.schedules.clauses.gates import WHEN, means_a_gate
 from whenbot.schedules.clauses.quoting import cleaned, masked, spaced
 from whenbot.schedules.clauses.values import PERSON
@@ -39,7 +40,13 @@ _KEYWORDS = {
     "each": FOR_EACH,
     "recipients": r"(?:may|can) (?:message|dm)|recipients?",
     "name": r"named|name(?: it)?|called|call it|rename(?: it)?(?: (?:to|as))?",
-    "late": rf"late(?! {_PART_OF_A_DAY})(?: policy)?",
+    "late": rf"(?:with an? )?late limit(?: (?:of|is))?|late(?! {_PART_OF_A_DAY})(?: policy)?",
+    "description": r"description(?: is)?",
+    "heads_up": rf"(?:(?:with|add) )?(?:an? )?(?:{HEADS_UP}|(?={LENGTH} {HEADS_UP}))",
+    "above": r"(?:line )?above|(?=with [\"“”„'‘].{0,2000}?[\"“”'’] above\b)",
+    # "Replace the filter" is an errand.
+    "replaces": rf"replac(?:e|es|ing)(?= {EARLIER_POST}\b|:? (?:on|off|yes|no|none|default)\b|\.? ?(?:[;,)\n]|$))"
+    rf"|(?=keep(?:ing)? {EARLIER_POST}\b)",
     "test_first": r"(?:test|preview)(?: it | |_|-)first",
     "history": r"history(?: |-)only|only(?: to)? history",
     "posts": r"post(?: the)? results?",

@@ -10,11 +10,11 @@ from typing import Any
 
 from whenbot.config.errors import BadInput
 from whenbot.schedules import late
-from whenbot.schedules.clauses import values
+from whenbot.schedules.clauses import extras, values
 from whenbot.schedules.clauses.amounts import read_amount
 from whenbot.schedules.clauses.gates import gate_at, read_gate
 from whenbot.schedules.clauses.keywords import GATE, keyword_at, without_parentheses
-from whenbot.schedules.clauses.quoting import cleaned, masked, shown, unquoted
+from whenbot.schedules.clauses.quoting import cleaned, masked, shown, spaced, unquoted
 from whenbot.schedules.clauses.steps import read_context, read_route
 from whenbot.schedules.clauses.values import EVERYTHING, NOTHING, plain
 from whenbot.store.options import Gate, Options
@@ -28,6 +28,7 @@ _COMMA = re.compile(r",\s*+(?:and\s++)?", re.IGNORECASE)
 _A_GATE = re.compile(rf"(?:^|[;,\n])[^\S\n]*+(?:{GATE.pattern})", re.IGNORECASE)
 _AROUND_A_COUNT = re.compile(r"^(?:at most|up to|no more than|max|to) | actions?\b| (?:an?|per|each) run$")
 _FOR_APPROVAL = re.compile(r"(?:(?:the |each )?results? ?)?(?: ?for (?:an |my )?(?:approval|review))?")
+_EARLIER_POST = spaced(extras.EARLIER_POST)
 _HISTORY = re.compile(r"(?:to )?history(?: only)?")
 
 
@@ -91,6 +92,12 @@ def _hours(written: str) -> tuple[int, int] | None:
     return None if plain(written) in NOTHING | {"always", "all day", "any"} else read_hours(written)
 
 
+def _heads_up(written: str) -> int:
+    if not written:
+        raise BadInput("It doesn't say how long before.")
+    return extras.read_heads_up(written)
+
+
 _SETTINGS: dict[str, tuple[Callable[[str], object], str]] = {
     "agent": (lambda written: values.read_defined(written, "agent"), "agent analyst"),
     "tools": (_tools, "tools fetch, read_channel"),
@@ -114,12 +121,16 @@ _SETTINGS: dict[str, tuple[Callable[[str], object], str]] = {
     "gate": (_gate, "when https://example.com changes"),
     "actions": (_actions, "actions 3"),
     "hours": (_hours, "active hours 9am to 6pm"),
+    "description": (extras.read_description, 'description "What changed this week"'),
+    "heads_up": (_heads_up, "heads-up 1 hour"),
+    "above": (extras.read_above, 'above "New digest"'),
+    "replaces": (extras.read_replaces, "replace previous"),
 }
 
 
 def read_clauses(text: str) -> Clauses:
     found: dict[str, Any] = {}
-    for count, clause in enumerate(_clauses(without_parentheses(cleaned(text)))):
+    for count, clause in enumerate(_clauses(cleaned(extras.with_own_words_kept(without_parentheses(text))))):
         if count == _MOST_CLAUSES:
             raise BadInput(f"That is more than {_MOST_CLAUSES} settings. Give each once.")
         setting, written = _parts(clause)
@@ -169,7 +180,7 @@ def _parts(clause: str) -> tuple[str, str]:
     written = re.sub(r"^(?:=|:(?!:))", "", clause[start:].strip()).strip()
     short = written.rstrip(".,").strip()
     if negated:
-        if _FOR_APPROVAL.sub("", plain(short)):
+        if _FOR_APPROVAL.sub("", plain(short)) and not (setting == "replaces" and _EARLIER_POST.fullmatch(short)):
             raise BadInput(f"I can't use {shown(clause)}. Say what it should be, like `{_SETTINGS[setting][1]}`.")
         return setting, "off"
     if setting == "routes" and _HISTORY.fullmatch(plain(short)):
