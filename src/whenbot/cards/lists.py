@@ -29,7 +29,9 @@ def list_card(page: Page, ended: bool, now: datetime, undelivered: Sequence[str]
 
 def history_card(history: History, now: datetime) -> Card:
     views = list(history.views.values())
-    lines = tuple(_paused_line(one.schedule, now) for one in views[:3] if one.readable and one.schedule.status is Status.PAUSED)
+    lines = tuple(
+        _paused_line(one.schedule, now) for one in views[:3] if one.readable and one.schedule.status is Status.PAUSED
+    )
     lines += tuple(_idle_line(idle, history.views[idle.schedule_id].schedule, now) for idle in history.idle)
     lines += tuple(_run_line(past, history.views[past.run.schedule].schedule, now) for past in history.runs)
     return Card("History", lines=lines or (("There are no runs to show.",),))
@@ -56,7 +58,14 @@ def schedule_line(view: View, now: datetime) -> Line:
 
 def _paused_line(schedule: Schedule, now: datetime) -> Line:
     since = wording.moment(schedule.paused_at or schedule.changed_at, schedule, now)
-    return (Code(schedule.id), " has been ", Strong("paused"), " since ", since, f". {wording.shorten(schedule.reason, 120)}".rstrip())
+    return (
+        Code(schedule.id),
+        " has been ",
+        Strong("paused"),
+        " since ",
+        since,
+        f". {wording.shorten(schedule.reason, 120)}".rstrip(),
+    )
 
 
 def _idle_line(idle: Idle, schedule: Schedule, now: datetime) -> Line:

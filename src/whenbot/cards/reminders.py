@@ -16,7 +16,11 @@ _LABELS = {
     Later.TOMORROW: "Tomorrow",
     Later.OTHER: "Other…",
 }
-_SOON = (Choice(Later.MINUTES, "In 20 minutes"), Choice(Later.HOUR, "In an hour"), Choice(Later.TOMORROW, "Tomorrow morning"))
+_SOON = (
+    Choice(Later.MINUTES, "In 20 minutes"),
+    Choice(Later.HOUR, "In an hour"),
+    Choice(Later.TOMORROW, "Tomorrow morning"),
+)
 _EXCERPT = 300
 
 

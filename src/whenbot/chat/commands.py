@@ -17,19 +17,20 @@ from whenbot.chat.visit import Unread, Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.directory import personal_workspace
 from whenbot.platforms.events import Placement, Reply
+from whenbot.schedules import overview
+from whenbot.schedules.actors import viewpoint_of
 from whenbot.schedules.operations import Operations
+from whenbot.schedules.proposals import unclear
 from whenbot.schedules.rights import Act
 from whenbot.schedules.views import NoSuchSchedule, View
 from whenbot.store.database import Database
 from whenbot.timing import Question, read_until
-from whenbot.schedules import overview
-from whenbot.schedules.actors import viewpoint_of
-from whenbot.schedules.proposals import unclear
 
 Answerer = Callable[[Visit, re.Match[str], Pending], Awaitable[Reply]]
 
 _ACTS = {"show": Act.VIEW, "delete": Act.CANCEL, "copy": Act.DUPLICATE} | {
-    str(act): act for act in (Act.RUN, Act.PREVIEW, Act.PAUSE, Act.RESUME, Act.CANCEL, Act.STOP, Act.SKIP, Act.UNDO, Act.DUPLICATE)
+    str(act): act
+    for act in (Act.RUN, Act.PREVIEW, Act.PAUSE, Act.RESUME, Act.CANCEL, Act.STOP, Act.SKIP, Act.UNDO, Act.DUPLICATE)
 }
 _NEWS = {Act.RUN: "Running now", Act.RESUME: "Resumed", Act.STOP: "Stopped the run"}
 _NEWS |= {Act.PREVIEW: "Previewing. The result comes by DM", Act.SKIP: "Skipped", Act.UNDO: "Restored"}
@@ -42,7 +43,11 @@ _AN_ID = re.compile(r"[b-df-hj-np-tv-z2-9]{4,8}", re.IGNORECASE)
 
 class Commands:
     def __init__(
-        self, database: Database, operations: Operations, scheduling: Scheduling, others: Mapping[re.Pattern[str], Answerer]
+        self,
+        database: Database,
+        operations: Operations,
+        scheduling: Scheduling,
+        others: Mapping[re.Pattern[str], Answerer],
     ) -> None:
         """`others` are the commands that are about something other than one schedule, each by its whole wording."""
         self._database = database

@@ -7,16 +7,26 @@ from dataclasses import replace
 from datetime import datetime
 
 from whenbot.cards import wording
-from whenbot.cards.actions import Answer, Decline, OnReminder, OnSchedule, OnTask, ReopenReminder, SaveAsFlow, Say, TurnPage, read_action
+from whenbot.cards.actions import (
+    Answer,
+    Decline,
+    OnReminder,
+    OnSchedule,
+    OnTask,
+    ReopenReminder,
+    SaveAsFlow,
+    Say,
+    TurnPage,
+    read_action,
+)
 from whenbot.cards.answers import remark_card, who_can_help
+from whenbot.cards.readers import for_reader
 from whenbot.chat import flows, home, keeping, preferences, reports, routines, tasks
 from whenbot.chat.answering import Answering
 from whenbot.chat.commands import Answerer, Commands
 from whenbot.chat.reminders import Reminders
-from whenbot.chat.suggestions import Suggestions
-from whenbot.cards.readers import for_reader
-from whenbot.cards import reminders
 from whenbot.chat.scheduling import Scheduling
+from whenbot.chat.suggestions import Suggestions
 from whenbot.chat.talking import Talking, is_clear
 from whenbot.chat.visit import Visit
 from whenbot.config.errors import BadInput, StoreUnavailable, WhenbotError
@@ -24,7 +34,20 @@ from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.cards import Card, Moment
 from whenbot.platforms.directory import Role
-from whenbot.platforms.events import Click, Doing, Event, HomeOpened, Placement, Reply, RightsChanged, Shortcut, Submit, Typed, Typing, Via
+from whenbot.platforms.events import (
+    Click,
+    Doing,
+    Event,
+    HomeOpened,
+    Placement,
+    Reply,
+    RightsChanged,
+    Shortcut,
+    Submit,
+    Typed,
+    Typing,
+    Via,
+)
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import limits, rights, saved_flows
 from whenbot.schedules.actors import Actor, identify, viewpoint_of
@@ -119,10 +142,14 @@ class Desk:
                 return Reply(Card(), suggestions=await self._suggestions.offer(visit, event.text))
 
     async def _for_reader(self, reply: Reply, visit: Visit) -> Reply:
-        if not any(isinstance(span, Moment) for card in (reply.card, *reply.home) for line in card.lines for span in line):
+        if not any(
+            isinstance(span, Moment) for card in (reply.card, *reply.home) for line in card.lines for span in line
+        ):
             return reply
         reader = await self._database.read(viewpoint_of, visit.actor, visit.now)
-        return replace(reply, card=for_reader(reply.card, reader), home=tuple(for_reader(one, reader) for one in reply.home))
+        return replace(
+            reply, card=for_reader(reply.card, reader), home=tuple(for_reader(one, reader) for one in reply.home)
+        )
 
     async def _typed(self, event: Typed, visit: Visit) -> Reply | None:
         if not event.addressed and (visit.actor.role is Role.OUTSIDER or visit.actor.is_blocked):

@@ -16,7 +16,9 @@ from whenbot.schedules.views import Views
 from whenbot.store import switches
 from whenbot.store.database import Database
 
-WORDS = re.compile(r"(?P<attention>attention)|week|upcoming|agenda|what(?:['’]?s| is) (?:next|coming(?: up)?)\??", re.IGNORECASE)
+WORDS = re.compile(
+    r"(?P<attention>attention)|week|upcoming|agenda|what(?:['’]?s| is) (?:next|coming(?: up)?)\??", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

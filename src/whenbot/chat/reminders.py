@@ -8,7 +8,6 @@ from pydantic import TypeAdapter
 
 from whenbot.cards.actions import Later, OnReminder
 from whenbot.cards.reminders import FORM, Reminding, about_message, reminder_form, reminder_form_card
-from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
 from whenbot.chat.visit import Visit
 from whenbot.config.errors import BadInput
@@ -73,7 +72,11 @@ class Reminders:
         pending = replace(visit.pending(phrase), exact=reminder.text, files=reminder.extras.files, news="Snoozed")
         actor = visit.actor
         just = await self.database.read(latest.last_saved, actor.platform, actor.id, visit.now - _DOUBLE_CLICK)
-        if just and just.schedule.text == reminder.text and not (just.schedule.rule.repeats or just.schedule.ran_now_at):
+        if (
+            just
+            and just.schedule.text == reminder.text
+            and not (just.schedule.rule.repeats or just.schedule.ran_now_at)
+        ):
             return await self.scheduling.edit(visit, just.schedule.id, pending)
         if reminder.status is Status.FINISHED and not reminder.rule.repeats:
             return await self.scheduling.edit(visit, reminder.id, pending)

@@ -41,9 +41,9 @@ from whenbot.timing import (
     format_instant,
     is_correction,
     opens_with_verb,
-    read_phrase,
     read_change,
     read_head,
+    read_phrase,
     read_request,
     zone_name,
 )
@@ -189,13 +189,7 @@ class Scheduling:
         # A reminder that names nobody is for the person asking, and may well be private.
         target = request.target or ("me" if head_of(text).kind == "message" else None)
         targets = (target, *request.also) if target else ()
-        proposal = Proposal(
-            Kind.named(kind),
-            request.rule,
-            request.text,
-            targets,
-            pending.typed_at,
-            clauses)
+        proposal = Proposal(Kind.named(kind), request.rule, request.text, targets, pending.typed_at, clauses)
         return _Saved(await self._save(visit, actor, pending, proposal), request.instead)
 
     async def _save(self, visit: Visit, actor: Actor, pending: Pending, proposal: Proposal) -> Schedule:
@@ -206,7 +200,9 @@ class Scheduling:
         """Fetched only once the words have proved to be a request, and before a link can expire."""
         if not visit.files:
             return pending.files
-        return await uploads.fetch(self._adapters[visit.actor.platform], self._database, visit.actor, visit.files, visit.now)
+        return await uploads.fetch(
+            self._adapters[visit.actor.platform], self._database, visit.actor, visit.files, visit.now
+        )
 
     async def _change(self, visit: Visit, actor: Actor, pending: Pending, viewpoint: Viewpoint) -> _Saved | Question:
         revision = Revision(pending.typed_at, confirmed=pending.confirmed, version=pending.version)

@@ -43,7 +43,11 @@ class Talking:
         if is_clear(text):
             return await self.clear(visit, conversation)
         subject, may_talk = await self.database.read(self._look_up, actor, event, conversation, visit.now)
-        if event.addressed and not subject.replying and (reply := await self.commands.scheduling.correct(visit, pending)):
+        if (
+            event.addressed
+            and not subject.replying
+            and (reply := await self.commands.scheduling.correct(visit, pending))
+        ):
             return reply
         visit.replying = subject.replying or subject.anothers
         if subject.policy is not Replies.ANSWERED:

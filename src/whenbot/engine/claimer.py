@@ -112,7 +112,9 @@ class Claimer:
 
 def _posts(of: Schedule, run_id: str, due_at: datetime, expires_at: datetime | None) -> list[NewDelivery]:
     rest = due_at, expires_at, bool(of.causes_told), None, of.extras.replaces or None
-    return [NewDelivery(run_id, to.platform, of.workspace, to.address, message_post(of, to), *rest) for to in of.targets]
+    return [
+        NewDelivery(run_id, to.platform, of.workspace, to.address, message_post(of, to), *rest) for to in of.targets
+    ]
 
 
 def _rewind(connection: Connection, now: datetime) -> None:

@@ -52,7 +52,9 @@ def _news(connection: Connection, expired: Collection[str]) -> list[str]:
     """A schedule that stays stuck misses slot after slot, and that is told once until it has succeeded again."""
     if not expired:
         return []
-    by_schedule = {run.schedule: run.id for run in runs.get_many(connection, expired) if run.trigger is not Trigger.HEADS_UP}
+    by_schedule = {
+        run.schedule: run.id for run in runs.get_many(connection, expired) if run.trigger is not Trigger.HEADS_UP
+    }
     untold = [one for one in schedules.get_many(connection, list(by_schedule)) if _STUCK not in one.causes_told]
     for one in untold:
         schedules.set_columns(connection, [one.id], causes_told=(*one.causes_told, _STUCK))

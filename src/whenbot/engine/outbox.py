@@ -122,9 +122,7 @@ class Outbox:
 
     async def _look_for(self, delivery: Taken, address: Address, post: Post, since: datetime) -> Receipt | Unsent:
         try:
-            found = await self.adapter.find(
-                address, post, delivery.id, delivery.part, since, delivery.post_id or ""
-            )
+            found = await self.adapter.find(address, post, delivery.id, delivery.part, since, delivery.post_id or "")
         except PlatformError as error:
             if error.fault is Fault.TARGET:
                 return Unsent.CANNOT_TELL

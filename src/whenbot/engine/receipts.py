@@ -105,7 +105,11 @@ def _fail(
     if not sending.settle(connection, delivery.id, holder, DeliveryStatus.FAILED, error=str(error), finished_at=now):
         return
     if delivery.run_id is None:
-        what = "An earlier post in %s could not be removed: %s" if delivery.removes else "A notice to %s could not be delivered: %s"
+        what = (
+            "An earlier post in %s could not be removed: %s"
+            if delivery.removes
+            else "A notice to %s could not be delivered: %s"
+        )
         log.warning(what, delivery.channel, error)
         return
     reason, halts = str(error), False

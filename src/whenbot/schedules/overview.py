@@ -42,7 +42,9 @@ def coming(soonest: list[Schedule], now: datetime) -> list[Coming]:
         if one.next_slot and (rule := one.sound_rule):
             slots = [slot for slot in (one.next_slot, *rule.upcoming(one.next_slot, _DAILY)) if slot < now + WEEK]
             often = len(slots) > _DAILY
-            found += [Coming(at, one, often) for at in slots[: 1 if often else None] if often or routines.is_active(one, at)]
+            found += [
+                Coming(at, one, often) for at in slots[: 1 if often else None] if often or routines.is_active(one, at)
+            ]
     return sorted(found, key=lambda one: one.at)
 
 

@@ -279,7 +279,12 @@ def fit_for_model(actor: Actor, schedule: Schedule) -> bool:
 def is_reminder(schedule: Schedule) -> bool:
     """A message that a person sends only to themselves."""
     to = schedule.targets[0]
-    return to.is_person and to.id in (schedule.author, TERMINAL_USER) and len(schedule.places) == 1 and not schedule.uses_tools
+    return (
+        to.is_person
+        and to.id in (schedule.author, TERMINAL_USER)
+        and len(schedule.places) == 1
+        and not schedule.uses_tools
+    )
 
 
 def receives(actor: Actor, schedule: Schedule) -> bool:

@@ -118,7 +118,9 @@ def alike(connection: Connection, new: Schedule) -> list[Schedule]:
 
 def matching(connection: Connection, scope: Scope, words: str, limit: int) -> list[Schedule]:
     has = (column.icontains(words, autoescape=True) for column in schedule.c["name", "text"])
-    query = select(schedule).where(*_listing(scope, False), or_(schedule.c.id.istartswith(words, autoescape=True), *has))
+    query = select(schedule).where(
+        *_listing(scope, False), or_(schedule.c.id.istartswith(words, autoescape=True), *has)
+    )
     return _load(connection, query.order_by(schedule.c.next_slot.nulls_last()).limit(limit))
 
 

@@ -14,7 +14,7 @@ from whenbot.timing.rules import Rule
 from whenbot.timing.talk import is_talk, opens_with_verb
 from whenbot.timing.targets import named_at
 from whenbot.timing.wording import format_instant
-from whenbot.timing.zones import find_zone, zone_name
+from whenbot.timing.zones import find_zone, zone_name, zones_like
 
 __all__ = [
     "CARDINALS",
@@ -46,4 +46,5 @@ __all__ = [
     "time_at",
     "write_hours",
     "zone_name",
+    "zones_like",
 ]
