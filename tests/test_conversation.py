@@ -128,7 +128,7 @@ async def test_the_grammar_reads_the_model_s_time_and_never_guesses(stage, bot, 
 
 @slack
 async def test_one_message_can_make_only_so_many_schedules(stage, bot, ask):
-    await ask("owner", "go wild", [job()] * 30)
+    await ask("owner", "go wild", [job(instructions=f"Stretch {n}") for n in range(30)])
     assert len(await bot.stored()) == 10
 
 

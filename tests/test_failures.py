@@ -162,8 +162,8 @@ async def test_a_post_that_never_arrives_is_given_up_and_frees_its_channel(stage
 
 @slack
 async def test_many_pauses_for_one_cause_give_three_notices(stage, bot):
-    for _ in range(6):
-        await stage.command("member", 'remind #support every hour "tick"')
+    for n in range(6):
+        await stage.command("member", f'remind #support every hour "tick {n}"')
     stage.delete_channel("support")
     await bot.advance(hours=1)
     assert ["others that pause" in notice.text for notice in stage.posts("@member")] == [False, False, True]

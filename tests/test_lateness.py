@@ -55,8 +55,8 @@ async def test_a_queued_prompt_is_judged_again_before_it_starts(stage, bot, mode
 
 async def test_one_outage_gives_one_row_for_each_span_and_one_notice_for_each_author(stage, bot, monkeypatch):
     monkeypatch.setattr("whenbot.engine.claimer.BATCH", 2)
-    for person in ["member"] * 7 + ["admin"]:
-        await stage.command(person, 'remind #eng every hour "tick"')
+    for n, person in enumerate(["member"] * 7 + ["admin"]):
+        await stage.command(person, f'remind #eng every hour "tick {n}"')
     await bot.restart(hours=5, minutes=40)
     await bot.advance()
     assert await bot.outcomes() == ["missed"] * 8

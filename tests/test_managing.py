@@ -14,12 +14,12 @@ async def test_buttons_update_their_card_in_place_after_a_restart(stage, bot, wa
     card = await getattr(stage, way)("member", HOURLY)
     await bot.restart()
     assert await stage.click("member", card, "Pause") is card
-    assert list(card.buttons) == ["Run now", "Resume", "Cancel"]
+    assert list(card.buttons) == ["Run now", "Resume", "Edit", "Duplicate", "Cancel"]
     await stage.click("member", card, "Resume")
-    assert list(card.buttons) == ["Run now", "Pause", "Cancel"]
+    assert list(card.buttons) == ["Run now", "Pause", "Skip next", "Edit", "Duplicate", "Cancel"]
     await stage.click("member", card, "Cancel")
     assert "Cancelled" in card.text
-    assert not card.buttons
+    assert list(card.buttons) == ["Undo"]
     await bot.advance(hours=1)
     assert not stage.posts("eng")
 
@@ -130,7 +130,7 @@ async def test_the_list_comes_in_pages_with_the_soonest_first(stage, bot):
     assert "task-11" not in page.text
     await stage.click("member", page, "Next")
     assert "task-12" in page.text
-    assert list(page.buttons) == ["Previous"]
+    assert list(page.buttons) == ["Previous", "Next 7 days", "New schedule"]
 
 
 async def test_history_gives_each_run_and_a_link(stage, bot):

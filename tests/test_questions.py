@@ -21,7 +21,7 @@ async def test_tomorrow_typed_in_the_small_hours_can_be_changed_to_today(stage, 
     await bot.advance(hours=11)  # 1:20am
     card = await stage.command("member", "remind me tomorrow at 8am to go")
     await stage.click("member", card, "I meant today")
-    assert list(card.buttons) == ["Run now", "Pause", "Cancel"]
+    assert list(card.buttons) == ["Run now", "Pause", "Edit", "Cancel"]
     assert [schedule.next_slot for schedule in await bot.stored()] == [
         datetime(2026, 2, 12, hour, tzinfo=UTC) for hour in (13, 14)
     ]

@@ -16,12 +16,13 @@ from whenbot.store.records import Kind, Status
 from whenbot.timing import Change, Viewpoint, read_phrase
 
 ROLES = ("robot", "outsider", "guest", "member", "admin", "owner")
-CHANGES = (Act.EDIT, Act.RUN, Act.PREVIEW, Act.RESUME, Act.PAUSE, Act.CANCEL)
+CHANGES = (Act.EDIT, Act.RUN, Act.PREVIEW, Act.RESUME, Act.UNDO, Act.SKIP, Act.PAUSE, Act.CANCEL)
+STOPPED = {Act.RESUME: Status.PAUSED, Act.UNDO: Status.CANCELLED}
 PEOPLE, TRUSTED, ADMINS, OWNERS = set(ROLES[2:]), set(ROLES[3:]), set(ROLES[4:]), set(ROLES[5:])
 
 
 async def actor(bot, name, agency=Agency.PERSON):
-    known = await identify(bot.adapter, bot.settings, bot.stage.workspace, bot.stage.ids[name])
+    known = await identify(bot.adapter, bot.database, bot.settings, bot.stage.workspace, bot.stage.ids[name])
     return replace(known, channel=bot.stage.ids["eng"], agency=agency)
 
 
@@ -29,7 +30,7 @@ async def create(bot, who, kind, target, text="hello"):
     if kind is Kind.FLOW:
         await bot.database.write(flows.save, text, f"name: {text}\nsteps: [{{id: a, tool: search_memory}}]", bot.now)
     rule = read_phrase("every hour", Viewpoint(bot.now, None))
-    return await bot.operations.create(who, Proposal(kind, rule, text, [target], bot.now), bot.now)
+    return await bot.operations.create(who, Proposal(kind, rule, text, [target], bot.now, confirmed=True), bot.now)
 
 
 async def perform(bot, who, act, schedule):
@@ -84,13 +85,13 @@ async def test_who_may_change_what(stage, model, monkeypatch, kind, whose):
                 # Planted, since not everyone could have made it: they may have been demoted since.
                 template = template.but(author=who.id, targets=(template.targets[0].model_copy(update={"id": who.id}),))
             for act in CHANGES:
-                state = {"status": Status.PAUSED, "next_slot": None} if act is Act.RESUME else {}
+                state = {"status": STOPPED[act], "next_slot": None} if act in STOPPED else {}
                 (schedule,) = await bot.database.write(schedules.add, [template.but(**state)])
                 if await is_allowed(bot, perform(bot, who, act, schedule)):
                     allowed[act].add(name)
     stoppers = PEOPLE if whose == "their own" else ADMINS
     changers = set() if "unreadable" in whose else stoppers if kind is Kind.MESSAGE else OWNERS
-    assert allowed == {act: stoppers if act in (Act.PAUSE, Act.CANCEL) else changers for act in CHANGES}
+    assert allowed == {act: stoppers if act in (Act.SKIP, Act.PAUSE, Act.CANCEL) else changers for act in CHANGES}
 
 
 @pytest.mark.parametrize("kind", Kind)

@@ -166,6 +166,33 @@ async def test_one_dead_address_silences_no_other_and_is_reported_once(stage, bo
 
 
 @slack
+@slack
+async def test_a_change_beside_a_dead_address_is_told_later_if_its_post_failed(stage, bot, services, page):
+    request = f"tell #support when {page} and {services.url}/gone change, every 5 minutes"
+    id = id_in(await stage.command("owner", request))
+    await checks(bot)
+    change(services, "Database down")
+    stage.delete_channel("support")
+    await checks(bot)
+    for typed in (f"edit {id} #eng", f"resume {id}"):
+        await stage.command("owner", typed)
+    await checks(bot, 3)
+    assert len(stage.posts("eng", "Database down")) == 1
+
+
+@slack
+async def test_a_change_whose_route_failed_is_not_told_again_while_its_post_waits(stage, bot, services, page):
+    await bot.configure(services.web, services.push)
+    id = id_in(await stage.command("owner", f"tell #eng when {page} changes, every 5 minutes"))
+    await stage.command("owner", f"edit {id} route push phone")
+    await checks(bot)
+    change(services, "Database down")
+    services.push_status = 500
+    stage.fail_posts("429", 3)
+    await checks(bot, 7)
+    assert len(stage.posts("eng", "Database down")) == 1
+
+
 async def test_what_it_found_in_private_stays_there_after_a_move(stage, bot, model, services, page):
     id = id_in(await stage.command("owner", f"tell me when salary at {page} is above 200000, every 5 minutes"))
     change(services, "")

@@ -15,7 +15,7 @@ from whenbot.timing import zone_name
 
 WORDS = re.compile(
     r"settings|preferences|clock(?:\s+(?P<clock>12|24)(?:[ -]?h(?:ours?)?)?)?"
-    r"|(?:dates?|date[ -]order)(?:\s+(?:(?P<dmy>dmy|dd?/mm?(?:/y+)?|day first)|(?P<mdy>mdy|mm?/dd?(?:/y+)?|month first)|(?P<ask>ask)))?",
+    r"|(?:dates?|date[ -]order)(?:\s+(?P<order>ask|dmy|dd?/mm?(?:/y+)?|day first|mdy|mm?/dd?(?:/y+)?|month first))?",
     re.IGNORECASE,
 )
 _DATES = {
@@ -32,7 +32,8 @@ class Preferences:
     async def answer(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
         actor = visit.actor
         changes: dict[str, object] = {"clock24": said["clock"] == "24"} if said["clock"] else {}
-        changes |= {"date_order": order.replace("ask", "") for order in ("dmy", "mdy", "ask") if said[order]}
+        if said["order"]:
+            changes["date_order"] = {"d": "dmy", "m": "mdy"}.get(said["order"][0].lower(), "")
         if changes:
             await self.database.write(people.set_profile, actor.platform, actor.id, **changes)
         own = await self.database.read(viewpoint_of, actor, visit.now)

@@ -149,7 +149,13 @@ def check_decider(actor: Actor, approval: Approval) -> None:
 def check_act(actor: Actor, act: Act, schedule: Schedule, readable: bool) -> None:
     """For a schedule that exists. `readable`: the actor can read all its targets and sources."""
     own = is_author(actor, schedule)
-    if act in STOPPING and actor.agency is Agency.PERSON and receives(actor, schedule):
+    # Someone who is blocked can still stop what is sent to them.
+    if (
+        act in STOPPING
+        and actor.agency is Agency.PERSON
+        and actor.role is not Role.OUTSIDER
+        and receives(actor, schedule)
+    ):
         return
     admit(actor)
     if act is Act.VIEW:
