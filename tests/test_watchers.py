@@ -166,7 +166,6 @@ async def test_one_dead_address_silences_no_other_and_is_reported_once(stage, bo
 
 
 @slack
-@slack
 async def test_a_change_beside_a_dead_address_is_told_later_if_its_post_failed(stage, bot, services, page):
     request = f"tell #support when {page} and {services.url}/gone change, every 5 minutes"
     id = id_in(await stage.command("owner", request))
@@ -193,6 +192,7 @@ async def test_a_change_whose_route_failed_is_not_told_again_while_its_post_wait
     assert len(stage.posts("eng", "Database down")) == 1
 
 
+@slack
 async def test_what_it_found_in_private_stays_there_after_a_move(stage, bot, model, services, page):
     id = id_in(await stage.command("owner", f"tell me when salary at {page} is above 200000, every 5 minutes"))
     change(services, "")

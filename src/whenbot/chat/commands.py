@@ -22,7 +22,7 @@ from whenbot.schedules.actors import viewpoint_of
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.proposals import unclear
 from whenbot.schedules.rights import Act
-from whenbot.schedules.views import NoSuchSchedule, View
+from whenbot.schedules.views import NoSuchSchedule
 from whenbot.store.database import Database
 from whenbot.timing import Question, read_until
 
@@ -96,11 +96,7 @@ class Commands:
         return await self.scheduling.request(visit, pending)
 
     async def act(self, visit: Visit, act: Act, reference: str, until: datetime | None = None) -> Reply:
-        if act is Act.DUPLICATE:
-            copy = await self._operations.duplicate(visit.actor, reference, visit.now)
-            view = await self._operations.views.in_full(View(copy), visit.now)
-        else:
-            view = await self._operations.apply(visit.actor, act, reference, visit.now, until)
+        view = await self._operations.apply(visit.actor, act, reference, visit.now, until)
         return visit.reply(schedule_card(view, visit.now, _NEWS.get(act, "")), [view])
 
     async def page(self, visit: Visit, number: int, ended: bool) -> Reply:

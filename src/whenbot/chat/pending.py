@@ -26,6 +26,7 @@ class Pending:
     answers: tuple[str, ...] = ()  # about the time
     kind: Kind | None = None
     confirmed: bool = False
+    only_news: bool = False
     exact: str = ""  # the words of a reminder to its author; `text` is then only its time
     files: tuple[File, ...] = ()
     news: str = ""  # its card's title
@@ -39,6 +40,7 @@ class Option:
     answer: str = ""
     kind: Kind | None = None
     confirmed: bool = False
+    only_news: bool = False  # of the sites that it names
     zone: str = ""
     memory_of: str = ""  # an agent, whose memory it switches on
 

@@ -24,7 +24,7 @@ from whenbot.schedules.rights import Act, NeedsConfirmation
 from whenbot.schedules.routines import NeedsMemory
 from whenbot.schedules.switching import Switching
 from whenbot.schedules.views import View
-from whenbot.schedules.watchers import watcher_in
+from whenbot.schedules.watchers import feeds_in, watcher_in
 from whenbot.store import approvals, people
 from whenbot.store.database import Database
 from whenbot.store.records import Approval, Kind, Schedule
@@ -120,6 +120,7 @@ class Scheduling:
             await self._set_zone(actor, option.zone)
         answers = (*pending.answers, option.answer) if option.answer else pending.answers
         settled = replace(pending, answers=answers, kind=option.kind or pending.kind, confirmed=option.confirmed)
+        settled = replace(settled, only_news=option.only_news or pending.only_news)
         return await self._take_up(visit, approval, settled)
 
     async def _take_up(self, visit: Visit, approval: Approval, pending: Pending) -> Reply:
@@ -185,7 +186,9 @@ class Scheduling:
         if isinstance(request, Question):
             return request
         if (kind := request.kind or pending.kind) is None:
-            return _which_kind(actor, request.text)
+            return _which_kind(actor, request)
+        if pending.only_news:
+            clauses = replace(clauses, options={"gate": feeds_in(request.text), **clauses.options})
         # A reminder that names nobody is for the person asking, and may well be private.
         target = request.target or ("me" if head_of(text).kind == "message" else None)
         targets = (target, *request.also) if target else ()
@@ -251,11 +254,13 @@ def _options(choices: tuple[Choice, ...]) -> tuple[Option, ...]:
     return tuple(Option(choice.label, choice.answer) for choice in choices)
 
 
-def _which_kind(actor: Actor, text: str) -> tuple[str, tuple[Option, ...]]:
-    words = wording.shorten(text, 200).replace("`", "'")
+def _which_kind(actor: Actor, request: Request) -> tuple[str, tuple[Option, ...]]:
+    words = wording.shorten(request.text, 200).replace("`", "'")
     as_message = Option("Send these words", kind=Kind.MESSAGE)
     if actor.uses_agents:
-        options = (as_message, Option("Run as a prompt", kind=Kind.PROMPT), _NEVER_MIND)
+        watch = Option("Run it only on new items", kind=Kind.PROMPT, only_news=True)
+        on_news = (watch,) if request.rule.repeats and feeds_in(request.text) else ()
+        options = (as_message, Option("Run as a prompt", kind=Kind.PROMPT), *on_news, _NEVER_MIND)
         return f"Shall I send “{words}” word for word, or give it to the AI agent as an instruction?", options
     question = f"Shall I send “{words}” word for word? Only an owner can have the AI agent act on it."
     return question, (as_message, _NEVER_MIND)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 from whenbot.cards import wording
 from whenbot.cards.keeping import notes_card
@@ -11,7 +12,7 @@ from whenbot.cards.schedule import schedule_card
 from whenbot.cli.setup import Offline
 from whenbot.config.errors import BadInput
 from whenbot.platforms.cards import Card, plain_text, printable
-from whenbot.schedules import limits
+from whenbot.schedules import limits, uploads
 from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.clauses import read_clauses, take_clauses
 from whenbot.schedules.keeping import Keeping
@@ -24,12 +25,14 @@ from whenbot.schedules.views import View
 from whenbot.schedules.watchers import watcher_in
 from whenbot.store.records import Kind, Schedule
 from whenbot.store.runs import PastRun
-from whenbot.timing import Question, Viewpoint, find_zone, read_request
+from whenbot.timing import Question, Viewpoint, find_zone, read_request, read_until
 
 _HISTORY_SIZE = 50
 
 
-async def add(offline: Offline, text: str, to: str | None, name: str, zone: str | None, late: str) -> None:
+async def add(
+    offline: Offline, text: str, to: str | None, name: str, zone: str | None, late: str, files: list[Path]
+) -> None:
     limits.check_request(text)
     viewpoint = Viewpoint(offline.now, find_zone(zone or offline.settings.timezone))
     proposal = watcher_in(text, viewpoint) or _proposal(text, viewpoint)
@@ -38,7 +41,10 @@ async def add(offline: Offline, text: str, to: str | None, name: str, zone: str 
     if to and (named := [one for one in proposal.targets if one not in ("me", "here")]):
         raise BadInput(f"The request names {named[0]}, and --to names {to}. Keep one.")
     clauses = replace(proposal.clauses, name=name or proposal.clauses.name, late=late or proposal.clauses.late)
-    proposal = replace(proposal, targets=places(to) or proposal.targets, clauses=clauses)
+    limits.check_files([file.stat().st_size for file in files])
+    contents = [(file.name, file.read_bytes()) for file in files]
+    kept = await offline.database.write(uploads.keep, OPERATOR, contents, offline.now)
+    proposal = replace(proposal, targets=places(to) or proposal.targets, clauses=clauses, files=kept)
     schedule = await offline.operations.create(OPERATOR, proposal, offline.now)
     await _show(offline, schedule, f"Scheduled. {_sent_by(schedule)}")
 
@@ -81,8 +87,11 @@ async def _show(offline: Offline, schedule: Schedule, news: str) -> None:
     print_card(schedule_card(await offline.operations.views.in_full(View(schedule), offline.now), offline.now, news))
 
 
-async def apply(offline: Offline, act: str, reference: str) -> None:
-    view = await offline.operations.apply(OPERATOR, Act(act), reference, offline.now)
+async def apply(offline: Offline, act: str, reference: str, until: str = "") -> None:
+    end = read_until(f"until {until}", Viewpoint(offline.now, find_zone(offline.settings.timezone))) if until else None
+    if isinstance(end, Question):
+        raise unclear(end)
+    view = await offline.operations.apply(OPERATOR, Act(act), reference, offline.now, end)
     news = f"Queued to {act} now. {_sent_by(view.schedule)}" if act in (Act.RUN, Act.PREVIEW) else ""
     print_card(schedule_card(view, offline.now, news))
 

@@ -1,5 +1,6 @@
 """The subcommands that add, show and change schedules."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,11 +15,12 @@ def add(
     name: Annotated[str, typer.Option(help="A name to use in place of its id.")] = "",
     tz: Annotated[str | None, typer.Option(help="The time zone. Default: WHENBOT_TIMEZONE.")] = None,
     late: Annotated[str, typer.Option(help="How late it may be sent: always, never, or like '2 hours'.")] = "",
+    file: Annotated[list[Path] | None, typer.Option(exists=True, dir_okay=False, help="A file to attach.")] = None,
 ) -> None:
     """Schedule a message, watcher, prompt, routine or flow."""
     from whenbot.cli import console, setup
 
-    setup.offline(lambda offline: console.add(offline, " ".join(request), to, name, tz, late))
+    setup.offline(lambda offline: console.add(offline, " ".join(request), to, name, tz, late, file or []))
 
 
 def list_schedules(
@@ -83,9 +85,26 @@ def memory(
     setup.offline(lambda offline: console.memory(offline, " ".join(words or ()), forget))
 
 
-def pause(reference: Reference) -> None:
+def pause(
+    reference: Reference, until: Annotated[str, typer.Option(help="When it goes on by itself, like 'Jan 6'.")] = ""
+) -> None:
     """Pause a schedule."""
-    _apply("pause", reference)
+    _apply("pause", reference, until)
+
+
+def skip(reference: Reference) -> None:
+    """Skip a schedule's next time."""
+    _apply("skip", reference)
+
+
+def undo(reference: Reference) -> None:
+    """Take back a cancel, or the latest skip."""
+    _apply("undo", reference)
+
+
+def duplicate(reference: Reference) -> None:
+    """Make a paused copy of a schedule."""
+    _apply("duplicate", reference)
 
 
 def resume(reference: Reference) -> None:
@@ -94,7 +113,7 @@ def resume(reference: Reference) -> None:
 
 
 def cancel(reference: Reference) -> None:
-    """Cancel a schedule for good."""
+    """Cancel a schedule."""
     _apply("cancel", reference)
 
 
@@ -111,7 +130,7 @@ def health() -> None:
         raise typer.Exit(1)
 
 
-def _apply(act: str, reference: str) -> None:
+def _apply(act: str, reference: str, until: str = "") -> None:
     from whenbot.cli import console, setup
 
-    setup.offline(lambda offline: console.apply(offline, act, reference))
+    setup.offline(lambda offline: console.apply(offline, act, reference, until))

@@ -71,13 +71,6 @@ class Operations:
         """Saves all, or none."""
         return await self._database.change(transitions.create, self._settings, actor, prepared)
 
-    async def duplicate(self, actor: Actor, reference: str, now: datetime) -> Schedule:
-        """The copy is the actor's, and is paused so that nothing goes out twice."""
-        view, actor = await self.views.find(actor, reference, Act.DUPLICATE)
-        copy = shaping.copy_of(actor, view.schedule, now)
-        (copy,) = await self.save(actor, [await self.checks.to_save(actor, copy, now)])
-        return copy
-
     async def edit(self, actor: Actor, reference: str, revision: Revision, now: datetime) -> Schedule:
         """The editor becomes its author."""
         editor, draft = await self.prepare_edit(actor, reference, revision, now)
@@ -149,7 +142,7 @@ class Operations:
         return await self.views.in_full(View(schedule), now)
 
     async def apply(self, actor: Actor, act: Act, reference: str, now: datetime, until: datetime | None = None) -> View:
-        """View, run, preview, pause (perhaps `until` a time), resume, skip, stop, cancel or undo."""
+        """View, run, preview, pause (perhaps `until` a time), resume, skip, stop, cancel, undo or duplicate."""
         view, actor = await self.views.find(actor, reference, act)
         schedule = view.schedule
         if until and schedule.status is Status.PAUSED:
@@ -171,6 +164,9 @@ class Operations:
                 schedule = await change(pauses.resume, actor, schedule, now)
             case Act.UNDO:
                 schedule = await change(pauses.undo, actor, schedule, now)
+            case Act.DUPLICATE:
+                copy = await self.checks.to_save(actor, shaping.copy_of(actor, schedule, now), now)
+                (schedule,) = await self.save(actor, [copy])
             case Act.STOP:
                 await change(transitions.stop_turn, actor, schedule, now)
             case Act.RUN:

@@ -101,7 +101,7 @@ def for_one(schedule: Schedule, person: str) -> Schedule:
 
 
 def copy_of(actor: Actor, original: Schedule, now: datetime) -> Schedule:
-    """Paused, with no name or past. Whoever pressed Stop is left out of it too."""
+    """The actor's, and paused so that nothing goes out twice. Whoever pressed Stop is left out of it too."""
     if all(target.id in original.declined for target in original.targets):
         raise BadInput(f"{original.targets[0].name or 'Its recipient'} pressed Stop, so I have made no copy.")
     past = {"id": "", "name": "", "reason": "", "failures": 0, "causes_told": (), "version": 1, "ran_now_at": None}
