@@ -22,6 +22,7 @@ def check(body):
         *(("description", length(embed.get("description")), 4096) for embed in embeds),
         *(("footer", length(embed.get("footer", {}).get("text")), 2048) for embed in embeds),
         ("empty embeds", sum(not "".join(_in_embed(embed)).strip() for embed in embeds), 0),
+        ("attachments", len(body.get("attachments") or ()), 10),
         ("rows", len(rows), 5),
         *(("row", len(row["components"]), 5) for row in rows),
         *(("label", len(button["label"]), 80) for button in buttons),
@@ -63,16 +64,17 @@ def pinged(world, channel, body):
     return names
 
 
-def read(message, from_outbox):
-    """All the text that a person can read, and a post's own text."""
+def read(message, from_outbox, contents):
+    """All the text that a person can read, and a post's own text. A file counts if it holds the message's overflow."""
     content, hidden = message["content"], message["flags"] & SUPPRESS_EMBEDS
     body, small_print = content, ""
-    if not any("footer" in embed for embed in message["embeds"]) and "\n-# " in content:
-        body, _, small_print = content.rpartition("\n-# ")
+    if not any("footer" in embed for embed in message["embeds"]) and "\n-# " in f"\n{content}":
+        body, _, small_print = f"\n{content}".rpartition("\n-# ")
+        body = body[1:]
     # In an exact text a backslash is its author's own. A full-width at sign reads like any other.
     body = _unescape(body) if hidden else re.sub("＠(?=here|everyone)", "@", body)
     embedded = [] if hidden else [text for embed in message["embeds"] for text in _in_embed(embed, _displayed)]
-    files = [attachment["text"] for attachment in message["attachments"]]
+    files = [contents[each["id"]].decode() for each in message["attachments"] if "description" in each]
     return "\n".join(filter(None, [body, _unescape(small_print), *embedded, *files])), body if from_outbox else ""
 
 

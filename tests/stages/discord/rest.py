@@ -3,30 +3,31 @@
 import asyncio
 import json
 import time
-from dataclasses import dataclass
 
 from aiohttp import web
 
-from tests.stages.discord import messages
+from tests.stages.discord import commands, files, messages
 from tests.stages.discord.gateway import GUILDS
-from tests.stages.discord.messages import EPHEMERAL, LOADING
-from tests.stages.discord.world import CATEGORY, DM, FORUM, PUBLIC_THREAD, TEXT, May, Refusal, now
+from tests.stages.discord.interactions import Responses
+from tests.stages.discord.messages import EPHEMERAL
+from tests.stages.discord.world import (
+    CATEGORY,
+    DM,
+    FORUM,
+    MEDIA,
+    PUBLIC_THREAD,
+    REQUIRE_TAG,
+    TEXT,
+    May,
+    Refusal,
+    demand,
+    now,
+)
 
-_ORIGINAL = "/webhooks/{webhook_id}/{webhook_token}/messages/@original"
 _FAILURES = {
     "429": Refusal(429, 0, "You are being rate limited.", retry_after=0.1, **{"global": False}),
     "500": Refusal(500, 0, "500: Internal Server Error"),
 }
-
-
-@dataclass
-class Interaction:
-    payload: dict
-    person: str
-    original: dict | None  # the clicked message, or the placeholder that answers a command
-    began: float
-    acknowledged: bool = False
-    answers: tuple = ()
 
 
 class Rest:
@@ -54,32 +55,37 @@ class Rest:
             ("GET", "/guilds/{guild_id}/members/{user_id}", self._member),
             ("GET", "/guilds/{guild_id}/threads/active", lambda **_: _listing(self._world.threads(archived=False))),
             ("GET", "/channels/{channel_id}", self._channel),
+            ("PATCH", "/channels/{channel_id}", self._archive),
+            ("DELETE", "/channels/{channel_id}", self._delete_thread),
+            ("POST", "/channels/{channel_id}/threads", self._start_in_forum),
             ("GET", "/channels/{channel_id}/messages", self._history),
             ("POST", "/channels/{channel_id}/messages", self._create),
             ("PATCH", "/channels/{channel_id}/messages/{message_id}", self._edit),
+            ("GET", "/channels/{channel_id}/messages/{message_id}", self._fetch),
+            ("DELETE", "/channels/{channel_id}/messages/{message_id}", self._delete),
             ("POST", "/channels/{channel_id}/messages/{message_id}/threads", self._start_thread),
             ("GET", "/channels/{channel_id}/threads/archived/public", self._archived),
             ("GET", "/channels/{channel_id}/thread-members/{user_id}", self._thread_member),
-            ("POST", "/interactions/{interaction_id}/{interaction_token}/callback", self._acknowledge),
-            ("POST", "/webhooks/{webhook_id}/{webhook_token}", self._follow_up),
-            ("PATCH", _ORIGINAL, self._edit_original),
-            ("DELETE", _ORIGINAL, self._delete_original),
+            *Responses(self._stage, self.interactions).routes(),
         ]
         return [web.route(method, f"/api/v10{path}", self._handler(path, answer)) for method, path, answer in table]
 
     def _handler(self, path, answer):
         async def handle(request):
-            body, files = await _body(request)
+            body, uploads = await files.body_of(request)
             self.requests.append((request.method, path, body))
-            if files:
-                body = body | {"attachments": files}
             failure = None
             try:
                 if self.down:
                     raise Refusal(503, 0, "503: Service Unavailable")
                 if "token}" not in path and request.headers.get("Authorization") != f"Bot {self._stage.token}":
                     raise Refusal(401, 0, "401: Unauthorized")
-                if answer == self._create and messages.is_post(body) and self.failures:
+                if answer == self._start_in_forum:
+                    body = body | {"message": self._stage.files.with_uploads(body["message"], uploads)}
+                elif isinstance(body, dict):
+                    body = self._stage.files.with_uploads(body, uploads)
+                is_post = answer == self._start_in_forum or (answer == self._create and messages.is_post(body))
+                if is_post and self.failures:
                     failure = self.failures.pop(0)
                     if isinstance(refusal := _FAILURES.get(failure, failure), Refusal):
                         raise refusal
@@ -120,9 +126,8 @@ class Rest:
         return {"url": self._stage.env["DISCORD_GATEWAY_URL"], "shards": 1, "session_start_limit": limit}
 
     def _register(self, body, **_):
-        for named in (each for command in body for each in (command, *command.get("options", ()))):
-            if named["name"] != named["name"].lower() or len(named["name"]) > 32 or len(named["description"]) > 100:
-                raise Refusal(400, 50035, "Invalid Form Body")
+        for command in body:
+            commands.check(command)
         self.commands = [command | {"id": self._world.snowflake()} for command in body]
         return self.commands
 
@@ -177,7 +182,8 @@ class Rest:
         at, earlier = self.nonces.get(nonce, (0, None))
         if earlier and body.get("enforce_nonce") and time.monotonic() - at < self.nonce_window:
             return earlier
-        channel.get("thread_metadata", {})["archived"] = False
+        if _is_archived(channel):
+            self._set_archived(channel, False)
         message = self._world.add_message(channel, self._world.bot)
         self._stage.show(message, body)
         self.nonces[nonce] = time.monotonic(), message
@@ -190,12 +196,9 @@ class Rest:
             raise Refusal(403, 50007, "Cannot send messages to this user")
         if channel["type"] == DM and channel["recipients"][0]["id"] not in world.members:
             raise Refusal(403, 50278, "Cannot send messages to this user due to having no mutual guilds")
-        if channel["type"] in (CATEGORY, FORUM):
+        if channel["type"] in (CATEGORY, FORUM, MEDIA):
             raise Refusal(400, 50008, "Cannot send messages in a non-text channel")
-        needed = May.SEND_IN_THREADS if thread else May.SEND
-        needed |= (May.EMBED if body.get("embeds") else 0) | (May.ATTACH if body.get("attachments") else 0)
-        if needed not in held:
-            raise Refusal(403, 50013, "Missing Permissions")
+        _require(held, May.SEND_IN_THREADS if thread else May.SEND, body)
         if thread and thread["locked"] and May.MANAGE_THREADS not in held:
             raise Refusal(403, 160005, "Thread is locked")
         if "message_reference" in body and May.READ_HISTORY not in held:
@@ -221,68 +224,89 @@ class Rest:
         self._stage.gateway.dispatch("THREAD_CREATE", thread, GUILDS)
         return thread
 
-    def _edit(self, channel_id, message_id, body, **_):
-        self._channel(channel_id)
+    def _start_in_forum(self, channel_id, body, **_):
+        world, forum, first = self._world, self._channel(channel_id), body["message"]
+        if forum["type"] not in (FORUM, MEDIA):
+            raise Refusal(400, 50024, "Cannot execute action on this channel type")
+        held, applied = self._may(forum), body.get("applied_tags") or []
+        _require(held, May.SEND, first)
+        messages.check(first)
+        demand(1 <= messages.length(body["name"].strip()) <= 100, "name")
+        demand(not {"nonce", "message_reference"} & first.keys(), "a forum's post has no nonce, and replies to nothing")
+        tags = {tag["id"]: tag for tag in forum.get("available_tags", ())}
+        demand(len(applied) <= 5 and set(applied) <= tags.keys(), "applied_tags")
+        if forum.get("flags", 0) & REQUIRE_TAG and not applied:
+            raise Refusal(400, 40067, "A tag is required to create a forum post in this channel")
+        if any(tags[tag]["moderated"] for tag in applied):
+            _require(held, May.MANAGE_THREADS)
+        thread = world.channels[world.add_thread(channel_id, body["name"], owner_id=world.bot, applied_tags=applied)]
+        message = world.add_message(thread, world.bot, id=thread["id"])
+        self._stage.show(message, first, begins_thread=True)
+        self._stage.gateway.dispatch("THREAD_CREATE", thread, GUILDS)
+        self._stage.announce(message)
+        return thread | {"message": message}
+
+    def _archive(self, channel_id, body, **_):
+        thread = self._channel(channel_id)
+        demand("thread_metadata" in thread and body.keys() == {"archived"}, "this stand-in only archives and reopens")
+        if thread["thread_metadata"]["locked"] or (body["archived"] and thread["owner_id"] != self._world.bot):
+            _require(self._may(thread), May.MANAGE_THREADS)
+        self._set_archived(thread, body["archived"])
+        return thread
+
+    def _set_archived(self, thread, archived):
+        thread["thread_metadata"] |= {"archived": archived, "archive_timestamp": now().isoformat()}
+        self._stage.gateway.dispatch("THREAD_UPDATE", thread, GUILDS)
+
+    def _delete_thread(self, channel_id, **_):
+        thread = self._channel(channel_id)
+        demand("thread_metadata" in thread, "this stand-in deletes only threads")
+        _require(self._may(thread), May.MANAGE_THREADS)
+        for message in [each for each in self._world.messages.values() if each["channel_id"] == channel_id]:
+            self._stage.erase(message)
+        self._stage.gateway.dispatch("THREAD_DELETE", thread, GUILDS)
+        return self._world.channels.pop(channel_id)
+
+    def _message(self, channel, message_id):
         message = self._world.messages.get(message_id)
-        if message is None or message["channel_id"] != channel_id:
+        if message is None or message["channel_id"] != channel["id"] or message["flags"] & EPHEMERAL:
             raise Refusal(404, 10008, "Unknown Message")
+        return message
+
+    def _fetch(self, channel_id, message_id, **_):
+        if May.READ_HISTORY not in self._may(channel := self._channel(channel_id)):
+            raise Refusal(403, 50001, "Missing Access")
+        return self._world.as_the_bot_gets(self._message(channel, message_id), self._stage.content_intent)
+
+    def _changeable(self, channel_id, message_id):
+        channel = self._channel(channel_id)
+        # The documentation allows a deletion here, but people report this refusal.
+        if _is_archived(channel):
+            raise Refusal(400, 50083, "Thread is archived")
+        message = self._message(channel, message_id)
         if message["author"]["id"] != self._world.bot:
             raise Refusal(403, 50005, "Cannot edit a message authored by another user")
+        return message
+
+    def _edit(self, channel_id, message_id, body, **_):
+        message = self._changeable(channel_id, message_id)
         messages.check(message | body)
         self._stage.show(message, body)
         return message
 
-    def _acknowledge(self, interaction_token, body, **_):
-        interaction = self.interactions.get(interaction_token)
-        if interaction and interaction.acknowledged:
-            raise Refusal(400, 40060, "Interaction has already been acknowledged.")
-        if interaction is None or time.monotonic() - interaction.began > 3:
-            raise Refusal(404, 10062, "Unknown interaction")
-        if body["type"] == 5:
-            flags = body.get("data", {}).get("flags", 0) & EPHEMERAL | LOADING
-            interaction.original = self._world.add_message(interaction.payload["channel"], self._world.bot, flags=flags)
-        elif body["type"] != 6 or interaction.original is None:
-            raise Refusal(400, 50035, "This stand-in takes only deferred responses")
-        interaction.acknowledged = True
-        return {"interaction": {"id": interaction.payload["id"], "type": interaction.payload["type"]}}
-
-    def _acknowledged(self, token):
-        interaction = self.interactions.get(token)
-        return interaction if interaction and interaction.acknowledged else _refuse(404, 10015, "Unknown Webhook")
-
-    def _follow_up(self, webhook_token, body, **_):
-        interaction = self._acknowledged(webhook_token)
-        messages.check(body)
-        message = self._world.add_message(interaction.payload["channel"], self._world.bot)
-        interaction.answers += (self._stage.show(message, body, interaction.person),)
-        return message
-
-    def _edit_original(self, webhook_token, body, **_):
-        interaction = self._acknowledged(webhook_token)
-        message = self._world.messages.get(interaction.original["id"]) or _refuse(404, 10008, "Unknown Message")
-        messages.check(message | body)
-        message["flags"] &= ~LOADING
-        body = body | {"flags": body.get("flags", message["flags"]) & ~EPHEMERAL | message["flags"] & EPHEMERAL}
-        interaction.answers += (self._stage.show(message, body, interaction.person),)
-        return message
-
-    def _delete_original(self, webhook_token, **_):
-        interaction = self._acknowledged(webhook_token)
-        del self._world.messages[interaction.original["id"]]
-        interaction.answers += (None,)
+    def _delete(self, channel_id, message_id, **_):
+        self._stage.erase(self._changeable(channel_id, message_id))
 
 
-async def _body(request):
-    if request.content_type != "multipart/form-data":
-        return (await request.json() if request.body_exists else None), []
-    form = dict(await request.post())
-    body, files = json.loads(form.pop("payload_json")), []
-    for upload in form.values():
-        with upload.file as file:
-            text = file.read().decode()
-        files.append({"id": "1", "filename": upload.filename, "size": len(text), "url": "", "proxy_url": ""})
-        files[-1]["text"] = text
-    return body, files
+def _require(held, needed, message=None):
+    if message:
+        needed |= (May.EMBED if message.get("embeds") else 0) | (May.ATTACH if message.get("attachments") else 0)
+    if needed not in held:
+        raise Refusal(403, 50013, "Missing Permissions")
+
+
+def _is_archived(channel):
+    return channel.get("thread_metadata", {}).get("archived", False)
 
 
 def _listing(threads):

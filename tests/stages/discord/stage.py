@@ -1,15 +1,18 @@
 """People's acts in the Discord stand-in, and what they see.
 
 `owner` and `admin` have Mention Everyone. As on Discord, the bot cannot DM `outsider`, or anyone who has been removed.
+`ideas` is a forum. A post there is seen in `ideas`, in a thread that has the post's own id.
 """
 
 import time
 
 from aiohttp import web
 
-from tests.stages.discord import messages
+from tests.stages.discord import commands, messages, modals
+from tests.stages.discord.files import Files
 from tests.stages.discord.gateway import CONTENT, DIRECT_MESSAGES, GUILD_MESSAGES, GUILDS, MEMBERS, Gateway
-from tests.stages.discord.rest import Interaction, Rest
+from tests.stages.discord.interactions import CLICK, COMMAND, SUBMISSION, TYPING, Interaction
+from tests.stages.discord.rest import Rest
 from tests.stages.discord.world import DM, REPLY, May, World
 from tests.stages.stage import Seen, Stage
 
@@ -24,18 +27,19 @@ class DiscordStage(Stage):
         self.members_intent = True  # in the portal; the gateway refuses it all the same, so that it is never asked for
         self.world = World()
         self.workspace, self.ids = self.world.id, self.world.ids
-        self.gateway, self.rest = Gateway(self), Rest(self)
+        self.gateway, self.rest, self.files = Gateway(self), Rest(self), Files(self.world)
         self.middlewares = []  # aiohttp's, if added before the start
         self._shown = {}  # by message id
         self._replies = []  # those that no act has yet taken as its answer, each with the message it replies to
         self._last_event = None
 
     async def __aenter__(self):
-        app = web.Application(middlewares=self.middlewares)
+        app = web.Application(middlewares=self.middlewares, client_max_size=25 << 20)
         app.add_routes([web.get("/gateway", self.gateway.serve), *self.rest.routes()])
+        app.router.add_get("/attachments/{id}", self.files.serve)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.01)
         await self._runner.setup()
-        host = await self.listen()
+        host = self.files.host = await self.listen()
         self.env = {
             "DISCORD_TOKEN": self.token,
             "DISCORD_API_URL": f"http://{host}/api/v10",
@@ -57,20 +61,49 @@ class DiscordStage(Stage):
     def is_connected(self):
         return bool(self.gateway.live)
 
-    async def command(self, person, text, channel="eng"):
+    def tag(self, name):
+        return f"<#{self.ids[name]}>" if name == "ideas" else super().tag(name)
+
+    async def command(self, person, text, channel="eng", files=None):
         """`channel` may also be "@member", for that person's DM with the bot. None if the bot says nothing."""
-        (command,) = self.rest.commands
-        if len(text) > 6000:
-            raise ValueError("Discord takes at most 6,000 characters in an option")
-        options = [{"type": 3, "name": command["options"][0]["name"], "value": text}] if text else []
-        data = {"id": command["id"], "name": command["name"], "type": 1, "options": options}
-        return await self._interact(person, self._place(channel), {"type": 2, "data": data}, answered=True)
+        command, data = self._invoking(commands.SLASH)
+        if len(text) > 6000 or len(files or ()) > 1:
+            raise ValueError("Discord takes at most 6,000 characters, or one file, in an option")
+        data["options"] = [_filled(command, commands.STRING, text)] if text else []
+        for attachment in self.files.attach(files):
+            data["options"].append(_filled(command, commands.ATTACHMENT, attachment["id"]))
+            data["resolved"] = {"attachments": {attachment["id"]: attachment}}
+        return await self._interact(person, self._place(channel), {"type": COMMAND, "data": data})
 
-    async def mention(self, person, text, channel="eng", thread="", answered=True):
-        return await self.write(person, f"{self.tag('whenbot')} {text}", channel, thread, answered)
+    async def suggestions(self, person, text, channel="eng"):
+        command, data = self._invoking(commands.SLASH)
+        assert commands.option(command, commands.STRING).get("autocomplete"), "the command asks for no suggestions"
+        data["options"] = [_filled(command, commands.STRING, text) | {"focused": True}]
+        return await self._interact(person, self._place(channel), {"type": TYPING, "data": data})
 
-    async def dm(self, person, text, answered=True):
-        return await self.write(person, text, f"@{person}", answered=answered)
+    async def shortcut(self, person, channel, text):
+        place, (_, data) = self._place(channel), self._invoking(commands.ON_MESSAGE)
+        assert data["name"] == "Remind me about this"
+        author = "whenbot" if place["type"] == DM else "member" if person == "other" else "other"
+        message = self.world.add_message(place, self.ids[author], text)
+        data |= {"target_id": message["id"], "resolved": {"messages": {message["id"]: message}}}
+        return await self._interact(person, place, {"type": COMMAND, "data": data})
+
+    async def submit(self, person, form, values=None, button=None):
+        _, opened_by = form.native
+        assert button is None, "a modal has no buttons"
+        assert person == opened_by.person, f"{person} cannot see that form"
+        fields = {"type": SUBMISSION, "data": modals.filled(self.world, form, values or {})}
+        if "message" in opened_by.payload:
+            fields["message"] = opened_by.payload["message"]
+        return await self._interact(person, opened_by.payload["channel"], fields)
+
+    async def mention(self, person, text, channel="eng", thread="", answered=True, files=None):
+        content = f"{self.tag('whenbot')} {text}"
+        return await self.write(person, content, channel, thread, answered, attachments=self.files.attach(files))
+
+    async def dm(self, person, text, answered=True, files=None):
+        return await self.write(person, text, f"@{person}", answered=answered, attachments=self.files.attach(files))
 
     async def write(self, person, content, channel="eng", thread="", answered=True, **fields):
         """Any message, whether or not it mentions the bot."""
@@ -104,7 +137,7 @@ class DiscordStage(Stage):
 
     async def click(self, person, seen, label, answered=True):
         message = self.world.messages[seen.id]
-        click = {"type": 3, "message": message, "data": {"component_type": 2, "custom_id": seen.buttons[label]}}
+        click = {"type": CLICK, "message": message, "data": {"component_type": 2, "custom_id": seen.buttons[label]}}
         return await self._interact(person, self.world.channels[message["channel_id"]], click, answered)
 
     async def redeliver(self):
@@ -145,9 +178,13 @@ class DiscordStage(Stage):
             self.gateway.dispatch(*event)
         return event
 
-    def show(self, message, body, to=None):
+    def show(self, message, body, to=None, begins_thread=False):
         """Applies what the bot sent to a message of its own, new or old. `to` is whose interaction it answers."""
-        message.update({key: body[key] or [] for key in ("embeds", "components", "attachments") if key in body})
+        is_post = begins_thread or messages.is_post(body)
+        message.update({key: body[key] or [] for key in ("embeds", "components") if key in body})
+        if "attachments" in body:
+            old = {each["id"]: each for each in message["attachments"]}
+            message["attachments"] = [old.get(str(each["id"]), each) for each in body["attachments"] or ()]
         message["embeds"] = [embed | {"type": "rich"} for embed in message["embeds"]]
         message["content"] = (body.get("content", message["content"]) or "").strip()
         message["flags"] = body.get("flags", message["flags"])
@@ -155,15 +192,25 @@ class DiscordStage(Stage):
             seen.updates += 1
             seen.pinged |= messages.pinged(self.world, self.world.channels[message["channel_id"]], body)
         else:
-            seen = self._shown[message["id"]] = self._first_sight(message, body, to)
+            seen = self._shown[message["id"]] = self._first_sight(message, body, to, is_post)
             self.seen.append(seen)
         # A post stays one when it is edited, unless a click has put a card in its place.
-        still_a_post = bool(seen.body and body.get("content"))
-        seen.text, seen.body = messages.read(message, messages.is_post(body) or still_a_post)
+        still_a_post = bool(seen.body and message["content"])
+        seen.text, seen.body = messages.read(message, is_post or still_a_post, self.files.contents)
+        seen.files = {each["filename"]: self.files.contents[each["id"]] for each in message["attachments"]}
         seen.buttons = {b["label"]: b["custom_id"] for row in message["components"] for b in row["components"]}
         return seen
 
-    def _first_sight(self, message, body, to):
+    def erase(self, message):
+        del self.world.messages[message["id"]]
+        if seen := self._shown.get(message["id"]):
+            seen.deleted = True
+
+    def _invoking(self, kind):
+        (command,) = [each for each in self.rest.commands if each["type"] == kind]
+        return command, {key: command[key] for key in ("id", "name", "type")}
+
+    def _first_sight(self, message, body, to, is_post):
         channel = self.world.channels[message["channel_id"]]
         replies_to = str(body.get("message_reference", {}).get("message_id", ""))
         replies_to = replies_to if replies_to in self.world.messages else ""
@@ -176,7 +223,7 @@ class DiscordStage(Stage):
             seen.where = channel["name"]
         if message["flags"] & messages.EPHEMERAL and channel["type"] != DM:
             seen.only_for = to
-        if to is None and not messages.is_post(body):
+        if to is None and not is_post:
             self._replies.append((seen, replies_to))
         return seen
 
@@ -189,7 +236,7 @@ class DiscordStage(Stage):
             self.gateway.dispatch("THREAD_CREATE", place, GUILDS)
         return place
 
-    async def _interact(self, person, channel, fields, answered):
+    async def _interact(self, person, channel, fields, answered=True):
         world, id = self.world, self.world.snowflake()
         payload = fields | {"id": id, "token": f"interaction-token-{id}", "application_id": world.bot, "version": 1}
         payload |= {"channel": channel, "channel_id": channel["id"], "attachment_size_limit": 10 << 20}
@@ -203,3 +250,7 @@ class DiscordStage(Stage):
         self._last_event = ("INTERACTION_CREATE", payload)
         self.gateway.dispatch(*self._last_event)
         return (await self.until(lambda: interaction.answers))[0] if answered else None
+
+
+def _filled(command, kind, value):
+    return {"type": kind, "name": commands.option(command, kind)["name"], "value": value}

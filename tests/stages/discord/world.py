@@ -10,7 +10,8 @@ from tests.stages.stage import Stage
 
 INSTALL = json.loads((Path(__file__).parents[3] / "manifests" / "discord.json").read_text())
 PEOPLE = ("owner", "admin", "member", "other", "guest", "outsider", "closed", "robot", "whenbot")
-TEXT, DM, VOICE, CATEGORY, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 1, 2, 4, 11, 12, 15
+TEXT, DM, VOICE, CATEGORY, PUBLIC_THREAD, PRIVATE_THREAD, FORUM, MEDIA = 0, 1, 2, 4, 11, 12, 15, 16
+REQUIRE_TAG = 1 << 4  # a forum's flag
 REPLY = 19  # a type of message
 _EPOCH_MS = 1420070400000
 
@@ -35,6 +36,11 @@ class Refusal(Exception):
         self.status, self.body = status, {"code": code, "message": message, **more}
 
 
+def demand(condition, what):
+    if not condition:
+        raise Refusal(400, 50035, f"Invalid Form Body: {what}")
+
+
 def now():
     return datetime.now(UTC)
 
@@ -44,6 +50,7 @@ class World:
         self._serial = itertools.count(1)
         # The same in every run, so that a database outlives its stage.
         names = ("server", *PEOPLE, "eng", "support", "secret", "uninvited", "team", "mods", "admins", "heralds", "bot")
+        names += ("ideas",)
         self.ids = ids = {name: str(900_000_000_000_000_001 + at) for at, name in enumerate(names)}
         self.id, self.bot = ids["server"], ids["whenbot"]
         self.users = {
@@ -73,6 +80,7 @@ class World:
                 self.members[ids[name]] = self.member(ids[name], [ids[r] for r in roles.get(name, "mods").split()])
         for name in ("eng", "support", "secret", "uninvited"):
             self.add_channel(name, id=ids[name])
+        self.add_channel("ideas", FORUM, id=ids["ideas"])
         for channel, people in (("secret", ("owner", "member", "whenbot")), ("uninvited", ("owner", "member"))):
             self.overwrite(ids[channel], self.id, deny=May.VIEW)
             for person in people:
@@ -112,7 +120,7 @@ class World:
         state = {"archived": archived, "locked": locked, "auto_archive_duration": 60}
         fields |= {"thread_metadata": state | {"archive_timestamp": now().isoformat()}, "parent_id": parent}
         kind = PRIVATE_THREAD if members else PUBLIC_THREAD
-        thread = self.add_channel(name, kind, owner_id="1", message_count=0, member_count=0, **fields)
+        thread = self.add_channel(name, kind, message_count=0, member_count=0, **{"owner_id": "1"} | fields)
         self.thread_members[thread] = set(members or ())
         return thread
 
