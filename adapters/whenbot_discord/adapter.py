@@ -5,20 +5,22 @@ from datetime import datetime
 
 from whenbot.config.settings import Settings
 from whenbot.platforms.directory import Access, Channel, Person, Transcript
-from whenbot.platforms.events import Handler
+from whenbot.platforms.events import Handler, Upload
 from whenbot.platforms.mentions import Mention
 from whenbot.platforms.posts import Address, Post, Receipt
-from whenbot_discord import directory, gateway, permissions, reading, roles, sending
+from whenbot_discord import directory, editing, files, gateway, modals, permissions, reading, roles, sending
 from whenbot_discord.calls import Calls
 from whenbot_discord.client import Client
 
 # History comes 100 messages to a request, and each thread takes a request of its own. Members come 1,000.
 PAGING_DEADLINE = 60.0
+DOWNLOAD_DEADLINE = 60.0
 
 
 class DiscordAdapter:
     platform = "discord"
     posts_per_second: int | None = 30  # of the 50 requests allowed; the rest are for replies and look-ups
+    form_limits = modals.LIMITS
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -66,7 +68,15 @@ class DiscordAdapter:
 
     async def update(self, address: Address, id: str, post: Post) -> None:
         async with self._calls.guarded():
-            await sending.update(self.client, address, id, post)
+            await editing.update(self.client, address, id, post)
+
+    async def delete(self, address: Address, id: str) -> None:
+        async with self._calls.guarded():
+            await editing.delete(self.client, address, id)
+
+    async def download(self, upload: Upload, limit: int) -> bytes:
+        async with self._calls.guarded(DOWNLOAD_DEADLINE):
+            return await files.download(upload, limit, self._settings.discord_api_url)
 
     async def find(
         self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
@@ -80,5 +90,5 @@ class DiscordAdapter:
 
     async def read_dm(self, person: str, since: datetime, limit: int) -> Transcript:
         async with self._calls.guarded(PAGING_DEADLINE):
-            dm = await sending.destination(self.client, Address(person, is_person=True))
+            dm = await sending.dm_with(self.client, person)
             return await reading.read_dm(self.client, dm, since, limit)

@@ -57,9 +57,12 @@ class Calls:
             _current.reset(outer)
 
     async def _on_start(self, _session: object, _context: object, params: aiohttp.TraceRequestStartParams) -> None:
+        call = _current.get()
+        if call and call.in_doubt:
+            # The SDK is trying again after a reset connection, and a forum's post has no nonce to make that safe.
+            raise PlatformError(Fault.UNKNOWN, faults.NO_CONNECTION)
         # Answers to interactions do not count towards the limit.
         if not {"interactions", "webhooks"}.intersection(params.url.parts):
-            call = _current.get()
             await self._pace.turn(for_outbox=call is not None and call.for_outbox)
 
     async def _on_sent(self, _session: object, _context: object, _params: object) -> None:

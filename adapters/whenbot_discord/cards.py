@@ -1,6 +1,5 @@
 """Renders a card as embeds, which hold more than a message's content, never ping and show no link previews."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from whenbot.platforms.cards import Button, Card, Code, Link, Moment, Span, Stro
 from whenbot.platforms.mentions import Mention
 from whenbot.platforms.splitting import units
 from whenbot_discord import markup
+from whenbot_discord.files import overflow
 
 _TITLE_LIMIT = 256
 DESCRIPTION_LIMIT = 4096
@@ -39,7 +39,7 @@ def render(card: Card) -> Rendered:
     if len(shown) < len(blocks):
         lines = [card.title, card.quote, *("".join(map(_plain, line)) for line in card.lines)]
         shown.append(_CARD_ATTACHED)
-        files.append(file("card.txt", "\n".join(lines).strip()))
+        files.append(overflow("card.txt", "\n".join(lines).strip()))
     if card.typed:
         with_typed = [*shown, markup.code_block(card.typed)]
         # A fence of its own could not be shown inside a code block unchanged.
@@ -47,7 +47,7 @@ def render(card: Card) -> Rendered:
             shown = with_typed
         else:
             shown.append(_TYPED_ATTACHED)
-            files.append(file("request.txt", card.typed))
+            files.append(overflow("request.txt", card.typed))
     # Discord refuses an embed with nothing in it.
     descriptions = _packed(shown) or ["" if title else "\u200b"]
     embeds = [discord.Embed(description=description or None) for description in descriptions]
@@ -64,10 +64,6 @@ def view(buttons: Sequence[Button]) -> discord.ui.View:
     # The SDK keeps no record of a stopped view. Its clicks reach `on_interaction` all the same.
     layout.stop()
     return layout
-
-
-def file(name: str, text: str) -> discord.File:
-    return discord.File(io.BytesIO(text.encode(errors="replace")), name)
 
 
 def action_of(custom_id: str) -> str:

@@ -9,7 +9,7 @@ import aiohttp
 import discord
 
 from whenbot.platforms.events import Event, Handler, Reply, RightsChanged
-from whenbot_discord import interactions, messages
+from whenbot_discord import commands, interactions, messages
 from whenbot_discord.reading import has_content_intent
 
 log = logging.getLogger(__name__)
@@ -39,9 +39,8 @@ class Client(discord.Client):
     async def setup_hook(self) -> None:
         # Asking for a privileged intent that is switched off closes the gateway. The SDK reads these as it identifies.
         self._wanted.message_content = has_content_intent(self.application_flags)
-        command: Any = interactions.definition(self._command)
         try:
-            await self.http.bulk_upsert_global_commands(self.application_id or 0, [command])
+            await self.http.bulk_upsert_global_commands(self.application_id or 0, commands.definitions(self._command))
         except discord.HTTPException as error:
             if error.status >= 500 or error.status == 429:
                 raise
@@ -72,6 +71,7 @@ class Client(discord.Client):
             self._announce()
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
+        self._note_task()
         await interactions.answer(interaction, self._command, self._deliver)
 
     async def on_message(self, message: discord.Message) -> None:
@@ -122,9 +122,12 @@ class Client(discord.Client):
     async def _deliver(self, event: Event) -> Reply | None:
         if self.is_closed():
             return None
+        self._note_task()
+        await self.serving.wait()
+        return await self._handle(event)
+
+    def _note_task(self) -> None:
         # The SDK starts a task for each event and keeps no list of them.
         if (task := asyncio.current_task()) and task not in self._handling:
             self._handling.add(task)
             task.add_done_callback(self._handling.discard)
-        await self.serving.wait()
-        return await self._handle(event)

@@ -35,7 +35,11 @@ async def find_person(client: discord.Client, workspace: str, person: str) -> Pe
                 raise
     elif guild := find_guild(client, workspace):
         user = await fetch_member(guild, number)
-    return Person(person, user.display_name, role_of(user), is_bot=user.bot) if user else None
+    if user is None:
+        return None
+    roles = user.roles if isinstance(user, discord.Member) else []
+    groups = frozenset(str(role.id) for role in roles if not role.is_default())
+    return Person(person, user.display_name, role_of(user), is_bot=user.bot, groups=groups)
 
 
 def role_of(user: discord.User | discord.Member) -> Role:
@@ -56,11 +60,10 @@ async def fetch_member(guild: discord.Guild, person: int) -> discord.Member | No
 
 async def find_channel(client: discord.Client, workspace: str, reference: str) -> Channel | None:
     if reference.startswith("#"):
-        guild = find_guild(client, workspace)
-        named = _named(guild, reference[1:]) if guild else None
+        named = _only_one(client, workspace, reference[1:])
         reference = str(named.id) if named else ""
     elif link := _LINK.fullmatch(reference):
-        reference = link[1] if workspace else ""
+        reference = link[1]
     place = await fetch_place(client, reference)
     channel = _describe(place) if place else None
     return channel if channel and workspace in ("", channel.workspace) else None
@@ -90,6 +93,17 @@ async def require_place(client: discord.Client, channel: str) -> Place:
     raise PlatformError(Fault.TARGET, faults.NO_CHANNEL)
 
 
+async def is_deleted(client: discord.Client, channel: str) -> bool:
+    """As opposed to hidden from the bot."""
+    if (number := snowflake(channel)) is None:
+        return False
+    try:
+        await client.fetch_channel(number)
+    except (discord.NotFound, discord.Forbidden) as error:
+        return error.code == faults.UNKNOWN_CHANNEL
+    return False
+
+
 def find_guild(client: discord.Client, workspace: str) -> discord.Guild | None:
     if guild := client.get_guild(snowflake(workspace) or 0):
         _require_available(guild)
@@ -102,19 +116,25 @@ def _require_available(guild: discord.Guild) -> None:
         raise PlatformError(Fault.RETRY, "Discord cannot reach that server at the moment.")
 
 
-def _named(guild: discord.Guild, name: str) -> ServerPlace | None:
+def _only_one(client: discord.Client, workspace: str, name: str) -> ServerPlace | None:
+    guilds = [guild for guild in client.guilds if workspace in ("", str(guild.id))]
+    found = [place for guild in guilds for place in _named(guild, name)]
+    if len(found) < 2:
+        return found[0] if found else None
+    ids = ", ".join(f"{place.id} in {place.guild.name}" for place in found)
+    remedy = "Type # and pick it from the list." if workspace else f"Give its id: {ids}."
+    raise PlatformError(Fault.TARGET, f"More than one channel is called #{name}. {remedy}")
+
+
+def _named(guild: discord.Guild, name: str) -> list[ServerPlace]:
+    _require_available(guild)
     places: list[ServerPlace] = [*guild.channels, *(thread for thread in guild.threads if thread.parent)]
     found = [p for p in places if p.name.casefold() == name.casefold() and p.permissions_for(guild.me).view_channel]
     # A new server has both a text and a voice channel called general, and #general means the text one.
-    for kinds in ((discord.TextChannel, discord.ForumChannel), discord.Thread, object):
-        match [place for place in found if isinstance(place, kinds)]:
-            case [only]:
-                return only
-            case [_, *_]:
-                raise PlatformError(
-                    Fault.TARGET, f"More than one channel is called #{name}. Type # and pick it from the list."
-                )
-    return None
+    for kinds in ((discord.TextChannel, discord.ForumChannel), discord.Thread):
+        if best := [place for place in found if isinstance(place, kinds)]:
+            return list(best)
+    return found
 
 
 def _describe(place: Place) -> Channel | None:

@@ -9,6 +9,7 @@ from whenbot.platforms.posts import Fault, PlatformError
 
 log = logging.getLogger(__name__)
 
+UNKNOWN_CHANNEL = 10003
 UNKNOWN_MEMBER = 10007
 UNKNOWN_MESSAGE = 10008
 UNKNOWN_USER = 10013
@@ -17,6 +18,7 @@ MISSING_ACCESS = 50001
 EMPTY_MESSAGE = 50006
 MISSING_PERMISSIONS = 50013
 INVALID_FORM = 50035
+THREAD_ARCHIVED = 50083
 REPLY_NEEDS_HISTORY = 160002
 THREAD_EXISTS = 160004
 
@@ -25,16 +27,28 @@ BAD_TOKEN = (
     "choose Bot, then Reset Token, and set DISCORD_TOKEN to the new one."
 )
 NO_CHANNEL = "That channel is gone, or I cannot see it. If it is private, add me to it with View Channel."
-FORUM = "A forum takes only new posts, so I cannot write in it. Choose one of its posts, or a text channel."
+TAG = "Scheduled"
+NEEDS_TAG = (
+    f"That forum requires a tag on each post, and I cannot tell which to use. Under Edit Channel, add a tag called "
+    f"{TAG} that anyone may apply, or stop requiring tags."
+)
+NO_ATTACHING = (
+    "I may not post files in that channel. Give my role Attach Files and Send Messages there "
+    "(in a thread, Send Messages in Threads)."
+)
+NO_CONNECTION = "The connection to Discord failed."
 LOCKED = "That thread is locked. Unlock it, or choose another place."
 NO_PERSON = "Discord knows nobody with that id."
 NO_MESSAGES = "That kind of channel takes no messages. Choose a text channel or a thread."
 
+_TOO_LARGE = "The message, or a file on it, is too large for Discord."
+
 _TARGET = {
-    10003: NO_CHANNEL,
+    UNKNOWN_CHANNEL: NO_CHANNEL,
     10004: "I am no longer in that server. Invite me again.",
     UNKNOWN_USER: NO_PERSON,
-    40058: FORUM,
+    40058: NO_MESSAGES,
+    40067: NEEDS_TAG,
     MISSING_ACCESS: NO_CHANNEL,
     50007: "Discord will not let me send that DM. To allow it, the recipient opens the server's menu, chooses "
     "Privacy Settings and switches on Direct Messages, and unblocks me if I am blocked.",
@@ -43,12 +57,13 @@ _TARGET = {
     "(in a thread, Send Messages in Threads).",
     50024: NO_MESSAGES,
     50033: NO_PERSON,
-    50083: "That thread is archived, and I may not reopen it. Write in it to reopen it.",
+    THREAD_ARCHIVED: "That thread is archived, and I may not reopen it. Write in it to reopen it.",
     50278: "I can send a DM only to someone who shares a server with me.",
     160005: LOCKED,
+    160006: "That server has as many open threads as Discord allows. Close some.",
 }
 _PAYLOAD = {
-    40005: "The message is too large for Discord.",
+    40005: _TOO_LARGE,
     EMPTY_MESSAGE: "Discord does not take an empty message.",
     200000: "The server's AutoMod blocked the message. Change the text, or exempt my role from the rule.",
     240000: "Discord blocked a link in the message as harmful. Remove the link.",
@@ -66,7 +81,7 @@ def sort(error: Exception, in_doubt: bool) -> PlatformError:
     if isinstance(error, TimeoutError):
         return PlatformError(fault, "Discord did not answer in time.")
     if isinstance(error, aiohttp.ClientError | OSError):
-        return PlatformError(fault, "The connection to Discord failed.")
+        return PlatformError(fault, NO_CONNECTION)
     log.error("An answer from Discord could not be read", exc_info=error)
     return PlatformError(fault, "Discord gave an answer that I could not read.")
 
@@ -86,6 +101,8 @@ def _refusal(error: discord.HTTPException, in_doubt: bool) -> PlatformError:
         return rate_limited(None)
     if error.status >= 500:
         return server_error(error.status, in_doubt)
+    if error.status == 413:
+        return PlatformError(Fault.PAYLOAD, _TOO_LARGE)
     if error.code in _TARGET:
         return PlatformError(Fault.TARGET, _TARGET[error.code])
     if error.code in _PAYLOAD:

@@ -3,6 +3,7 @@
 import re
 
 from whenbot.platforms.mentions import Mention, pieces
+from whenbot.platforms.splitting import units
 
 # Discord takes a bare address whole, so a backslash inside one would become part of the link.
 _URL = r"(?P<url>https?://[^\s<>`*|\[\]\\]+)"
@@ -52,6 +53,17 @@ def link(label: str, url: str) -> str:
 
 def quote(text: str) -> str:
     return "\n".join(f"> {line}" for line in text.split("\n"))
+
+
+def shortened(text: str, limit: int) -> str:
+    """On one line of at most `limit` units, for a place that takes no markup."""
+    line = " ".join(text.split())
+    if units(line) <= limit:
+        return line
+    line = line[: limit - 1]
+    while units(line) >= limit:
+        line = line[:-1]
+    return f"{line.rstrip()}…"
 
 
 def bare_mentions(text: str) -> str:

@@ -10,7 +10,7 @@ from whenbot.platforms.cards import Card, Code
 from whenbot.platforms.events import Handler, Placement, Typed, Via
 from whenbot.platforms.mentions import Mention, pieces
 from whenbot.platforms.posts import Address
-from whenbot_discord import cards, markup
+from whenbot_discord import cards, files, markup
 from whenbot_discord.directory import workspace_of
 
 log = logging.getLogger(__name__)
@@ -54,6 +54,7 @@ async def answer(client: discord.Client, message: discord.Message, command: str,
                 Address(str(message.channel.id)) if message.guild else Address(str(message.author.id), is_person=True)
             ),
             addressed=addressed,
+            files=files.uploads(message),
         )
     )
     if reply is None:

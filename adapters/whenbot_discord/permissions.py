@@ -16,8 +16,10 @@ NAMES = {
     "send_messages": "Send Messages",
     "send_messages_in_threads": "Send Messages in Threads",
     "read_message_history": "Read Message History",
+    "attach_files": "Attach Files",
     "connect": "Connect",
 }
+_IN_FORUMS = NAMES | {"send_messages": "Create Posts", "send_messages_in_threads": "Send Messages in Posts"}
 _NO_ACCESS = Access(Role.OUTSIDER, reads=False, posts=False)
 
 
@@ -44,6 +46,7 @@ async def access(client: discord.Client, channel: Channel, person: str, mentions
 
 
 def to_post(place: ServerPlace) -> list[str]:
+    """To begin a forum's thread takes Send Messages. Create Public Threads does not count there."""
     return [*_to_enter(place), "send_messages_in_threads" if isinstance(place, discord.Thread) else "send_messages"]
 
 
@@ -55,9 +58,10 @@ def require(place: ServerPlace, needed: list[str], purpose: str) -> None:
     """The bot's own roles are in the cache, as Discord reports each change to them whatever the intents."""
     if missing := _missing(place.permissions_for(place.guild.me), needed):
         source = place.parent if isinstance(place, discord.Thread) and place.parent else place
+        names = _IN_FORUMS if isinstance(source, discord.ForumChannel) else NAMES
         raise PlatformError(
             Fault.TARGET,
-            f"I cannot {purpose} #{place.name} without {' and '.join(NAMES[name] for name in missing)}. "
+            f"I cannot {purpose} #{place.name} without {' and '.join(names[name] for name in missing)}. "
             f"Allow that for my role in #{source.name}, under Edit Channel, Permissions.",
         )
 

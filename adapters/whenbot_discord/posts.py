@@ -8,7 +8,7 @@ import discord
 
 from whenbot.platforms.cards import Button
 from whenbot.platforms.mentions import CODE, Mentioned, mentions_in
-from whenbot.platforms.posts import FOOTER_LIMIT, Fault, PlatformError, Post
+from whenbot.platforms.posts import FOOTER_LIMIT, Fault, File, PlatformError, Post
 from whenbot.platforms.splitting import split_text, units
 from whenbot_discord import markdown, markup
 from whenbot_discord.cards import DESCRIPTION_LIMIT
@@ -20,7 +20,7 @@ _MARK_LENGTH = 8
 # A footer's character is two units at most, whether it is escaped or an emoji.
 _PART_LIMIT = CONTENT_LIMIT - len("\n-#  · ") - 2 * FOOTER_LIMIT - _MARK_LENGTH
 _PINGS_LIMIT = 100  # ids in each list of `allowed_mentions`
-_SMALL_PRINT = re.compile(rf"\n-# (?:.* · )?[0-9a-f]{{{_MARK_LENGTH}}}\Z")
+_SMALL_PRINT = re.compile(rf"(?:\A|\n)-# (?:.* · )?[0-9a-f]{{{_MARK_LENGTH}}}\Z")
 _FENCES = re.compile(r"\A```(?:[\w+#-]{0,20}\n)?|\n?```\Z")
 _BROADCAST = re.compile(rf"{CODE}|@(?P<whom>here|everyone)")
 
@@ -34,7 +34,8 @@ class Part:
     pings: discord.AllowedMentions
     buttons: tuple[Button, ...]
     more: bool
-    attached: str = ""  # the text of a file
+    files: tuple[File, ...]
+    attached: str = ""  # the text of one more file
 
 
 def forms(post: Post, key: str, number: int) -> list[Part]:
@@ -42,8 +43,11 @@ def forms(post: Post, key: str, number: int) -> list[Part]:
     texts = _texts(post)
     if number >= len(texts):
         raise PlatformError(Fault.PAYLOAD, f"The message has no part {number + 1}.")
-    part = _part(post, texts[number], f"{key}:{number}", more=number + 1 < len(texts))
-    is_long_question = number == 0 and part.more and post.buttons and not post.markdown
+    text, pings = texts[number], () if post.markdown or post.above else post.pings
+    if post.above and number == 0:
+        text, pings = _under_line(post, text)
+    part = _part(post, text, pings, f"{key}:{number}", more=number + 1 < len(texts))
+    is_long_question = number == 0 and part.more and post.buttons and not (post.markdown or post.above or post.files)
     return [whole, part] if is_long_question and (whole := _in_one_message(post, key)) else [part]
 
 
@@ -51,8 +55,17 @@ def without_small_print(content: str) -> str:
     return _SMALL_PRINT.sub("", content)
 
 
-def _part(post: Post, text: str, name: str, more: bool) -> Part:
-    pings = () if post.markdown else post.pings
+def _under_line(post: Post, text: str) -> tuple[str, tuple[str, ...]]:
+    """The first part with its line above, and that line's pings. Discord allows a ping for a whole message."""
+    line = markup.bare_mentions(post.above)
+    pings = tuple(mention.token for mention in mentions_in(line) if mention.token in post.pings)
+    if "@here" in pings or "@everyone" in pings:
+        # In code too: the text is a model's, and Discord may not see code just where this does.
+        text = re.sub("@(?=here|everyone)", "＠", text)
+    return f"{line}\n{text}", pings
+
+
+def _part(post: Post, text: str, pings: tuple[str, ...], name: str, more: bool) -> Part:
     text = _without_other_broadcast(text, pings)
     mark = hashlib.sha256(name.encode()).hexdigest()[:_MARK_LENGTH]
     footer = "" if more else " ".join(post.footer.split())[:FOOTER_LIMIT]
@@ -60,7 +73,8 @@ def _part(post: Post, text: str, name: str, more: bool) -> Part:
     content, embed = f"{text}\n-# {markup.escape(footer, links=False)}{ending}", None
     if units(content) > CONTENT_LIMIT:
         content, embed = text, discord.Embed().set_footer(text=footer + ending)
-    return Part(text, mark, content, embed, _allowed(text, pings), () if more else post.buttons, more)
+    buttons, files = ((), ()) if more else (post.buttons, post.files)
+    return Part(text, mark, content, embed, _allowed(text, pings), buttons, more, files)
 
 
 def _in_one_message(post: Post, key: str) -> Part | None:
@@ -74,7 +88,7 @@ def _in_one_message(post: Post, key: str) -> Part | None:
     rest = f"{before}(shown below){after}" if after.strip() or not before.strip() else before.rstrip()
     if units(rest) > _PART_LIMIT:
         return None
-    part = _part(post, rest, f"{key}:whole", more=False)
+    part = _part(post, rest, post.pings, f"{key}:whole", more=False)
     if units(block[0]) <= DESCRIPTION_LIMIT:
         return replace(part, embed=discord.Embed(description=block[0]))
     code = _FENCES.sub("", block[0])
@@ -82,10 +96,11 @@ def _in_one_message(post: Post, key: str) -> Part | None:
 
 
 def _texts(post: Post) -> list[str]:
+    taken = units(post.above) + 1 if post.above else 0
     if post.markdown:
-        return split_text(markdown.convert(post.text), _PART_LIMIT)
+        return split_text(markdown.convert(post.text), _PART_LIMIT - taken)
     text = markup.bare_mentions(post.text)
-    return [text] if units(text) <= CONTENT_LIMIT else split_text(text, _PART_LIMIT)
+    return [text] if units(text) <= CONTENT_LIMIT - taken else split_text(text, _PART_LIMIT - taken)
 
 
 def _without_other_broadcast(text: str, pings: tuple[str, ...]) -> str:

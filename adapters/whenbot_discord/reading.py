@@ -8,7 +8,7 @@ import discord
 from whenbot.platforms.directory import BOT_NAME, Channel, Said, Transcript
 from whenbot.platforms.mentions import Mention, Mentioned, pieces
 from whenbot.platforms.posts import Fault, PlatformError
-from whenbot_discord import directory, permissions, posts
+from whenbot_discord import directory, permissions, posts, threads
 from whenbot_discord.directory import Place
 
 THREAD_LIMIT = 50  # each takes a request of its own
@@ -41,10 +41,10 @@ async def readable(client: discord.Client, channel: Channel) -> Place:
 
 async def read(client: discord.Client, channel: Channel, since: datetime, limit: int) -> Transcript:
     place = await readable(client, channel)
-    threads = await _threads(place, since) if isinstance(place, discord.TextChannel | discord.ForumChannel) else []
-    cut_short = len(threads) > THREAD_LIMIT
+    inside = await _threads(place, since) if isinstance(place, discord.TextChannel | discord.ForumChannel) else []
+    cut_short = len(inside) > THREAD_LIMIT
     found: list[tuple[int, Said]] = []
-    for source, thread in [(place, ""), *((thread, thread.name) for thread in threads[:THREAD_LIMIT])]:
+    for source, thread in [(place, ""), *((thread, thread.name) for thread in inside[:THREAD_LIMIT])]:
         if not isinstance(source, discord.abc.Messageable):
             continue  # a forum has only its threads
         messages = [message async for message in source.history(limit=limit + 1, after=since, oldest_first=False)]
@@ -74,19 +74,13 @@ async def read_dm(client: discord.Client, dm: discord.abc.Messageable, since: da
 
 async def _threads(channel: discord.TextChannel | discord.ForumChannel, since: datetime) -> list[discord.Thread]:
     """The public ones that were written in after `since`, the latest first."""
-
-    def is_wanted(thread: discord.Thread) -> bool:
-        written = thread.last_message_id is not None and discord.utils.snowflake_time(thread.last_message_id) > since
-        return written and thread.parent_id == channel.id and not thread.is_private()
-
-    threads = {thread.id: thread for thread in await channel.guild.active_threads() if is_wanted(thread)}
-    # These come by the time of their archiving, the latest first.
-    async for thread in channel.archived_threads(limit=None):
-        if thread.archive_timestamp < since or len(threads) > THREAD_LIMIT:
+    found: list[discord.Thread] = []
+    async for thread in threads.open_after(channel, since):
+        if thread.archived and len(found) > THREAD_LIMIT:
             break
-        if is_wanted(thread):
-            threads[thread.id] = thread
-    return sorted(threads.values(), key=lambda thread: thread.last_message_id or 0, reverse=True)
+        if thread.last_message_id is not None and discord.utils.snowflake_time(thread.last_message_id) > since:
+            found.append(thread)
+    return sorted(found, key=lambda thread: thread.last_message_id or 0, reverse=True)
 
 
 def _text(message: discord.Message) -> str:

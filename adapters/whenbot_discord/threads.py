@@ -1,7 +1,9 @@
-"""The thread in which a long result continues. It has the id of the result's first message."""
+"""A channel's threads. The one in which a long result continues has the id of the result's first message."""
 
 import logging
 import re
+from collections.abc import AsyncIterator
+from datetime import datetime
 
 import discord
 
@@ -23,7 +25,7 @@ async def start(client: discord.Client, channel: discord.TextChannel, first: str
         return thread
     if held.create_public_threads:
         try:
-            return await channel.get_partial_message(starter).create_thread(name=_name(post.text))
+            return await channel.get_partial_message(starter).create_thread(name=name(post.text, "Continued"))
         except discord.HTTPException as error:
             if faults.sort(error, in_doubt=False).fault in (Fault.RETRY, Fault.INSTALLATION):
                 raise
@@ -37,9 +39,26 @@ async def under(client: discord.Client, first: str) -> discord.Thread | None:
     return place if isinstance(place, discord.Thread) else None
 
 
-def _name(text: str) -> str:
+async def open_after(
+    channel: discord.TextChannel | discord.ForumChannel, since: datetime
+) -> AsyncIterator[discord.Thread]:
+    """The public threads that are open, and then those archived after `since`, if the bot may list them."""
+    active = {thread.id: thread for thread in await channel.guild.active_threads() if thread.parent_id == channel.id}
+    for thread in active.values():
+        if not thread.is_private():
+            yield thread
+    if channel.permissions_for(channel.guild.me).read_message_history:
+        # These come by the time of their archiving, the latest first.
+        async for thread in channel.archived_threads(limit=None):
+            if thread.archive_timestamp < since:
+                break
+            if thread.id not in active:
+                yield thread
+
+
+def name(text: str, wordless: str) -> str:
     """The first line that has words, since a name takes no markup."""
     plain = "".join(piece for piece in pieces(text[:1000]) if isinstance(piece, str))
     lines = (" ".join(re.sub(r"\]\(\S*\)|[#*_~`>|\[]", "", line).split()) for line in plain.splitlines())
-    name = next((line for line in lines if re.search(r"\w", line)), "Continued")
-    return name if len(name) <= _NAME_LENGTH else f"{name[: _NAME_LENGTH - 1].rstrip()}…"
+    words = next((line for line in lines if re.search(r"\w", line)), wordless)
+    return words if len(words) <= _NAME_LENGTH else f"{words[: _NAME_LENGTH - 1].rstrip()}…"
