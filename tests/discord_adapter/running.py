@@ -3,9 +3,12 @@
 import asyncio
 from contextlib import asynccontextmanager, suppress
 
+import pytest
+
 from whenbot.config.settings import Settings
 from whenbot.platforms.cards import Button, Card
 from whenbot.platforms.events import Reply, RightsChanged
+from whenbot.platforms.posts import PlatformError
 from whenbot_discord import create
 
 KEY = "0123456789abcdef01234"
@@ -22,6 +25,19 @@ class Script:
         self.events.append(event)
         self._changed()
         return None if isinstance(event, RightsChanged) else self.reply
+
+
+async def send_all(adapter, address, post, threaded=False):
+    receipts = [await adapter.send(address, post, KEY, 0)]
+    while receipts[-1].more:
+        receipts.append(await adapter.send(address, post, KEY, len(receipts), receipts[0].id if threaded else ""))
+    return receipts
+
+
+async def refusal(call):
+    with pytest.raises(PlatformError) as raised:
+        await call
+    return raised.value
 
 
 def adapter_for(stage, **changes):

@@ -63,7 +63,10 @@ async def test_the_content_intent_is_asked_for_only_when_it_is_switched_on(switc
 async def test_the_command_takes_its_name_from_the_settings(stage, script):
     async with running(stage, script, command="when"):
         await stage.command("member", "list")
-    assert ([command["name"] for command in stage.rest.commands], script.events[0].text) == (["when"], "list")
+    assert ([command["name"] for command in stage.rest.commands], script.events[0].text) == (
+        ["when", "Remind me about this"],
+        "list",
+    )
 
 
 @pytest.mark.parametrize("part", ["rest", "gateway"])

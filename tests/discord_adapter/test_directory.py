@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.discord_adapter.running import running
-from tests.stages.discord.world import CATEGORY, FORUM, VOICE, May, now
+from tests.stages.discord.world import CATEGORY, VOICE, May, now
 from whenbot.platforms.directory import Access, Role, personal_workspace
 from whenbot.platforms.mentions import mentions_in
 from whenbot.platforms.posts import Fault, PlatformError
@@ -37,9 +37,9 @@ async def test_a_channel_is_found_by_id_name_or_link_and_only_in_its_own_server(
     link = f"https://ptb.discord.com/channels/{stage.workspace}/{eng.id}"
     for reference in (eng.id, "#ENG", link, f"{link}/123"):
         assert await adapter.channel(stage.workspace, reference) == eng
+        assert await adapter.channel("", reference) == eng
         assert await adapter.channel("42", reference) is None
         assert await adapter.channel(personal_workspace(stage.ids["member"]), reference) is None
-    assert (await adapter.channel("", eng.id), await adapter.channel("", "#eng")) == (eng, None)
     assert (eng.private, (await adapter.channel(stage.workspace, "#secret")).private) == (False, True)
     for unseen in ("#uninvited", stage.ids["uninvited"], "#nowhere", "nonsense"):
         assert await adapter.channel(stage.workspace, unseen) is None
@@ -61,6 +61,27 @@ async def test_a_name_means_the_text_channel_and_two_of_those_must_be_picked_fro
         with pytest.raises(PlatformError, match="pick it from the list") as raised:
             await adapter.channel(stage.workspace, "#support")
     assert raised.value.fault is Fault.TARGET
+
+
+async def test_a_name_that_two_servers_have_is_refused_with_their_ids(stage, script, adapter, eng):
+    world = stage.world
+    annex = {"id": "70", "name": "Annex", "roles": [world.roles[world.id] | {"id": "70"}]}
+    for id, name in (("71", "eng"), ("72", "lobby")):
+        world.add_channel(name, id=id, guild_id="70")
+    annex["channels"] = [world.channels["71"], world.channels["72"]]
+    stage.gateway.dispatch("GUILD_CREATE", world.guild() | annex)
+    await stage.dm("member", "so that the server has arrived")
+    assert (await adapter.channel("", "#lobby")).workspace == "70"
+    assert await adapter.channel(stage.workspace, "#eng") == eng
+    with pytest.raises(PlatformError, match=f"{eng.id} in Stage, 71 in Annex") as raised:
+        await adapter.channel("", "#eng")
+    assert raised.value.fault is Fault.TARGET
+
+
+async def test_a_persons_groups_are_their_roles_in_that_server(stage, adapter):
+    member, guest = stage.ids["member"], stage.ids["guest"]
+    assert (await adapter.person(stage.workspace, member)).groups == {stage.ids["mods"], stage.ids["team"]}
+    assert (await adapter.person(stage.workspace, guest)).groups == (await adapter.person("", member)).groups == set()
 
 
 async def test_a_channel_that_one_role_cannot_see_is_private(stage, adapter):
@@ -108,7 +129,6 @@ async def test_a_place_that_takes_no_posts_is_refused_with_the_reason(stage, scr
         stage.ids["eng"]: r"without Send Messages\. .* in #eng",
         world.add_thread(stage.ids["support"], "ticket"): "without Send Messages in Threads.* in #support",
         world.add_thread(stage.ids["eng"], "done", locked=True): "locked",
-        world.add_channel("ideas", FORUM): "forum",
         world.add_channel("Teams", CATEGORY): "category",
     }
     for place, reason in reasons.items():

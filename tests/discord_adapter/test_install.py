@@ -6,12 +6,12 @@ import discord
 import jsonschema
 import pytest
 
-from tests.discord_adapter.running import CARD, KEY, Script, running
+from tests.discord_adapter.running import CARD, KEY, Script, running, send_all
 from tests.stages.discord import DiscordStage
 from tests.stages.discord.world import INSTALL, now
 from whenbot.platforms.cards import Card
 from whenbot.platforms.events import Placement, Reply
-from whenbot.platforms.posts import Address, PlatformError, Post
+from whenbot.platforms.posts import Address, File, PlatformError, Post
 
 ROOT = Path(__file__).parents[2]
 SPEC = ROOT.parent / "shared" / "specs" / "discord" / "openapi.json"
@@ -32,8 +32,11 @@ async def everything_works(stage, permissions):
                 await adapter.find(Address(place), post, key, 0, now())
             await adapter.read(await adapter.channel("", stage.ids["eng"]), now(), 10)
             result, first = Post("word " * 500, markdown=True), stage.seen[0]
-            await adapter.send(Address(stage.ids["eng"]), result, KEY, 1, first.id)
+            await adapter.send(Address(stage.ids["eng"]), result, "f" * 21, 1, first.id)
             continued = stage.seen[-1].thread == first.id
+            idea = Post("word " * 500, files=(File("digest", "a.png", 1, b"a"),))
+            for receipt in await send_all(adapter, Address(stage.ids["ideas"]), idea, threaded=True):
+                await adapter.delete(Address(stage.ids["ideas"]), receipt.id)
             answer = await stage.mention("member", "list")
             return answer.where == "eng" and first.pinged == {"here"} and continued
     return False
@@ -87,7 +90,7 @@ async def test_every_request_is_valid_by_discords_spec(stage, script, adapter, e
     await stage.click("member", await stage.command("member", "list"), "Pause")
     await stage.mention("member", "list")
     script.reply = None
-    await stage.command("member", "")
+    await stage.command("member", "list")
 
     spec = json.loads(SPEC.read_text())
     for method, path, body in stage.rest.requests:

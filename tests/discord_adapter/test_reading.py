@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.discord_adapter.running import running
-from tests.stages.discord.world import FORUM, May, now
+from tests.stages.discord.world import May, now
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot_discord import reading
 
@@ -41,7 +41,7 @@ async def test_the_newest_are_kept_and_a_cut_is_owned_up_to(stage, adapter, eng,
 
 async def test_a_forum_is_read_through_its_latest_posts(stage, monkeypatch):
     monkeypatch.setattr(reading, "THREAD_LIMIT", 2)
-    forum = stage.world.add_channel("ideas", FORUM)
+    forum = stage.ids["ideas"]
     for name in "abc":
         stage.say("member", "ideas", name, thread=stage.world.add_thread(forum, name))
     async with running(stage) as adapter:

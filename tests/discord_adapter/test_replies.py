@@ -96,8 +96,8 @@ async def test_an_answer_that_the_channel_refuses_goes_by_dm_and_is_logged(stage
 
 async def test_a_command_with_nothing_to_say_leaves_no_spinner(stage, script):
     script.reply = None
-    assert await stage.command("member", "") is None
-    assert (stage.world.messages, script.events[0].text) == ({}, "")
+    assert await stage.command("member", "list") is None
+    assert stage.world.messages == {}
 
 
 async def test_a_command_is_acknowledged_before_it_is_handled():

@@ -3,29 +3,16 @@ from datetime import timedelta
 
 import pytest
 
-from tests.discord_adapter.running import KEY, adapter_for
-from tests.stages.discord.world import FORUM, May, Refusal, now
+from tests.discord_adapter.running import KEY, adapter_for, refusal, send_all
+from tests.stages.discord.world import CATEGORY, May, Refusal, now
 from whenbot.platforms.cards import Button
-from whenbot.platforms.posts import FOOTER_LIMIT, Address, Fault, PlatformError, Post
+from whenbot.platforms.posts import ABOVE_LIMIT, FOOTER_LIMIT, Address, Fault, Post
 from whenbot_discord import calls
 
 
 @pytest.fixture
 def to(stage):
     return Address(stage.ids["eng"])
-
-
-async def send_all(adapter, address, post):
-    receipts = [await adapter.send(address, post, KEY, 0)]
-    while receipts[-1].more:
-        receipts.append(await adapter.send(address, post, KEY, len(receipts)))
-    return receipts
-
-
-async def refusal(call):
-    with pytest.raises(PlatformError) as raised:
-        await call
-    return raised.value
 
 
 def attempts(stage):
@@ -103,6 +90,27 @@ async def test_a_post_pings_only_what_it_may(stage, adapter, to, pings, markdown
     assert stage.seen[0].pinged == pinged
 
 
+@pytest.mark.parametrize(
+    ("above", "pinged"),
+    [("<@&{team}> <@{guest}> news", {"team"}), ("@here", {"here"}), ("@everyone", {"everyone"}), ("News", set())],
+)
+async def test_only_the_line_above_a_result_pings(stage, adapter, to, above, pinged):
+    pings = (stage.tag("team"), stage.tag("other"), "@here", "@everyone")
+    above, shouting = above.format(**stage.ids), " ".join(pings)
+    await send_all(adapter, to, Post(f"{shouting} {'word ' * 500}{shouting}", True, pings=pings, above=above))
+    assert [seen.pinged for seen in stage.seen] == [pinged, set()]
+    assert [seen.body.startswith(f"{above}\n") for seen in stage.seen] == [True, False]
+
+
+async def test_the_longest_line_above_is_exact_and_leaves_room_for_the_longest_footer(stage, adapter, to):
+    above, since = "**" + "😀" * (ABOVE_LIMIT - 4) + "**", now()
+    post = Post("x" * 1650, True, "*" * FOOTER_LIMIT, above=above)
+    receipts = await send_all(adapter, to, post)
+    assert "".join(seen.body for seen in stage.seen) == f"{above}\n{post.text}"
+    assert post.footer in stage.seen[-1].text
+    assert await adapter.find(to, post, KEY, 0, since) == receipts[0]
+
+
 async def test_only_markdown_goes_without_link_previews(stage, adapter, to):
     await adapter.send(to, Post("https://example.com"), KEY, 0)
     await adapter.send(to, Post("https://example.com", markdown=True), "f" * 21, 0)
@@ -175,7 +183,7 @@ async def test_unusable_targets_are_refused_with_the_reason(stage, adapter):
         Address(stage.ids["support"]): "gone",
         Address(stage.ids["uninvited"]): "add me",
         Address("C0123"): "gone",
-        Address(stage.world.add_channel("ideas", FORUM)): "forum",
+        Address(stage.world.add_channel("Teams", CATEGORY)): "category",
         Address(stage.world.add_thread(stage.ids["eng"], "done", locked=True)): "locked",
         Address(stage.ids["closed"], is_person=True): "Privacy Settings",
         Address(stage.ids["outsider"], is_person=True): "shares a server",

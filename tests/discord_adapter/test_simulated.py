@@ -10,8 +10,9 @@ from tests.discord_adapter.running import CARD, KEY, Script
 from whenbot.config.settings import Settings
 from whenbot.platforms.cards import Button, Card
 from whenbot.platforms.directory import Access, Role, personal_workspace
-from whenbot.platforms.events import Placement, Reply, Via
-from whenbot.platforms.posts import Address, Fault, PlatformError, Post
+from whenbot.platforms.events import Placement, Reply, Suggestion, Via
+from whenbot.platforms.forms import Choice, Entry, Field, Form
+from whenbot.platforms.posts import Address, Fault, File, PlatformError, Post
 from whenbot_discord import create
 
 
@@ -100,6 +101,53 @@ async def test_what_the_bot_says_of_a_read_only_channel_is_what_discord_enforces
         with pytest.raises(PlatformError, match="Send Messages") as raised:
             await call
         assert raised.value.fault is Fault.TARGET
+
+
+async def test_a_form_that_is_sent_after_a_restart_has_every_value(sim):
+    fields = (
+        Field("text", "Text", Entry.LINES, required=True),
+        Field("name", "Name"),
+        Field("kind", "Kind", Entry.CHOICE, "a", choices=(Choice("a", "A"), Choice("b", "B"))),
+        Field("where", "Where", Entry.CHANNELS, f"<#{sim.channel.id}>"),
+        Field("who", "Who", Entry.PEOPLE),
+    )
+    sim.script.reply = Reply(CARD, form=Form("new:1", "New", "Save", fields))
+    shown, script = await sim.member.slash(sim.channel, "schedule"), Script()
+    await sim.env.restart_bot(new_adapter(script).client)
+    entered = {"text": "a\nb", "kind": ["b"], "where": [sim.channel], "who": [sim.member]}
+    answer = await sim.member.submit_modal(shown, entered)
+    tags = {"where": f"<#{sim.channel.id}>", "who": f"<@{sim.user.id}>"}
+    assert script.events[-1].values == {"text": "a\nb", "name": "", "kind": "b"} | tags
+    assert (script.events[-1].form, answer.ephemeral, answer.response.embeds[0].title) == ("new:1", True, "Saved")
+
+
+async def test_the_menu_on_a_message_gives_its_text_and_link(sim):
+    message = await sim.member.send(sim.channel, "ship it")
+    answer = await sim.member.context_menu(sim.channel, "Remind me about this", message)
+    assert (sim.script.events[-1].text, sim.script.events[-1].link) == ("ship it", message.jump_url)
+    assert answer.ephemeral
+
+
+async def test_typing_is_answered_with_suggestions(sim):
+    sim.script.reply = Reply(CARD, suggestions=(Suggestion("Standup", "pause a1"),))
+    choices = await sim.member.autocomplete(sim.channel, "schedule", "text", "pause ")
+    assert [(choice["name"], choice["value"]) for choice in choices] == [("Standup", "pause a1")]
+
+
+async def test_a_click_keeps_the_files_of_its_post(sim):
+    post = Post("look", buttons=CARD.buttons, files=(File("digest", "a.png", 3, b"png"),))
+    await sim.adapter.send(Address(str(sim.channel.id)), post, KEY, 0)
+    await sim.member.click(sim.channel.last_message, label="Pause")
+    card = sim.channel.last_message
+    assert (card.embeds[0].title, [file.filename for file in card.attachments]) == ("Saved", ["a.png"])
+
+
+async def test_a_post_in_a_forum_begins_a_thread(sim):
+    forum = sim.guild.create_forum_channel("ideas")
+    await sim.env.settle()
+    await sim.adapter.send(Address(str(forum.id)), Post("hi", title="Weekly"), KEY, 0)
+    await sim.env.settle()
+    assert [thread.name for thread in sim.adapter.client.get_channel(forum.id).threads] == ["Weekly"]
 
 
 async def test_an_administrator_is_an_admin(sim):
