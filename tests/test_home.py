@@ -75,7 +75,7 @@ async def test_zones_are_offered_and_agents_only_to_those_who_may_use_them(stage
     ("typed", "reading"),
     [
         ("remind me tomorrow at 9am", "Thu 12 Feb, 9am (America/New_York)"),
-        ('remind #eng every weekday at 9:25 Berlin time "Stand', "every weekday"),
+        ('remind #eng every weekday at 9:25am Berlin time "Stand', "every weekday"),
         ("remind me tomorrow at 7", "I will ask"),
     ],
 )

@@ -139,7 +139,8 @@ def _named(guild: discord.Guild, name: str) -> list[ServerPlace]:
 
 def _describe(place: Place) -> Channel | None:
     if not isinstance(place, discord.DMChannel):
-        return Channel(str(place.id), str(place.guild.id), place.name, _is_private(place))
+        parent = str(place.parent_id) if isinstance(place, discord.Thread) else ""
+        return Channel(str(place.id), str(place.guild.id), place.name, _is_private(place), parent=parent)
     if place.recipient is None:
         return None
     person = str(place.recipient.id)

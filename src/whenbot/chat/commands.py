@@ -148,5 +148,6 @@ def _first_word(text: str) -> tuple[str, str]:
 
 
 def _bare(reference: str) -> str:
-    """An id that is copied from a card brings its backticks along."""
-    return reference.strip('`"“”:')
+    """An id that is copied from a card brings its backticks along, and Discord may send a suggestion's whole label."""
+    first, dot, _ = reference.partition(" · ")
+    return (first if dot and _AN_ID.fullmatch(first) else reference).strip('`"“”:')

@@ -34,6 +34,7 @@ class Channel:
     private: bool  # some of the workspace's members cannot read it
     thread: str = ""  # set where a thread is not a channel of its own and the reference named one
     protected: bool = False  # only admins schedule here: Slack's general channel
+    parent: str = ""  # where a thread is a channel of its own, the one that it is in
     dm_with: str = ""  # the person's id, if this is their DM with the bot
     native: object = field(default=None, compare=False, repr=False)  # the adapter's own record, to spare look-ups
 
