@@ -63,7 +63,10 @@ class Rule:
         start = self.start
         if start and isinstance(self.pattern, Interval) and start <= now:
             start = self.next_after(now) or start
-        return wording.describe(self.pattern, self.zone, start, self.end, self.skips)
+        phrase = wording.describe(self.pattern, self.zone, start, self.end, self.skips)
+        # Read again, business days would leave out the workspace's holidays.
+        has_holidays = any(isinstance(skip, Holidays) for skip in self.skips)
+        return phrase if has_holidays else phrase.replace("business day", "weekday")
 
     def dumps(self) -> str:
         return json.dumps(_fields(self), default=_encode, separators=(",", ":"))

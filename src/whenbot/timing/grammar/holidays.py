@@ -4,14 +4,14 @@ from whenbot.timing.countries import Holidays, find_holidays
 from whenbot.timing.feasts import FIXED, MOVABLE
 from whenbot.timing.grammar.parts import Date, DaysOff, Fault, Feast, Part
 from whenbot.timing.grammar.tokens import Cursor, Kind, list_separator
-from whenbot.timing.grammar.vocabulary import KNOWN
+from whenbot.timing.grammar.vocabulary import KNOWN, MONTHS
 
 _FIRST_WORDS = frozenset(name.split()[0] for name in (*FIXED, *MOVABLE))
 _KINDS = ("public", "bank", "federal", "national", "statutory", "stat", "legal", "official", "state", "regional")
 _NOUNS = ("holiday", "holidays")
 _LEADS = ("in", "of", "for", "(")
 _LONGEST_NAME = 6
-_WHOSE = Fault("I need a country or region for “{}”. Try “except US holidays” or “except public holidays in Bavaria”.")
+WHOSE = "I need a country or region for “{}”. Try “except US holidays” or “except public holidays in Bavaria”."
 
 
 def named_day(cursor: Cursor) -> Part | None:
@@ -45,9 +45,10 @@ def days_off(cursor: Cursor) -> Part | None:
         places = cursor.continued(lambda c: c.take(*_LEADS), _places)
         if cursor.word == ")" and places:
             cursor.step()
-        if not places and cursor.peek().kind is Kind.WORD and cursor.peek().word not in KNOWN and cursor.take("in"):
-            cursor.step()
-    return DaysOff(places) if places else _WHOSE
+        following = cursor.peek()
+        if not places and following.kind is Kind.WORD and (following.word not in KNOWN or following.word in MONTHS):
+            unknown = bool(cursor.take("in", "of", "(") and cursor.step())
+    return Fault(WHOSE) if unknown else DaysOff(places or ())
 
 
 def _places(cursor: Cursor) -> tuple[Holidays, ...] | None:

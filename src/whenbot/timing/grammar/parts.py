@@ -131,7 +131,7 @@ class Feast(Part):
 
 @dataclass(frozen=True, slots=True)
 class DaysOff(Part):
-    places: tuple[Holidays, ...]
+    places: tuple[Holidays, ...]  # with none, the workspace's
 
 
 @dataclass(frozen=True, slots=True)

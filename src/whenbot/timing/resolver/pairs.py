@@ -126,6 +126,8 @@ def several(reading: Reading, groups: list[list[Found]]) -> Rule:
         members.append(rule.pattern)
     if len({rule.end for rule in rules}) > 1 or (rules[0].end and not clauses):
         raise reading.clash(reading.found[-1].part, HINT)
+    if len({rule.skips for rule in rules}) > 1:
+        raise reading.clash(reading.found[-1].part, "Only working days leave out holidays. Make a schedule for each.")
     starts = [rule.start for rule in rules if rule.start]
     started = any(isinstance(each.part, parts.Start | parts.Between) for each in clauses)
     rule = replace(rules[0], pattern=Several(tuple(dict.fromkeys(members))), start=min(starts) if started else None)

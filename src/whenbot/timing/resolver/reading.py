@@ -1,11 +1,12 @@
 """The parts of a phrase that have yet to be used, and where and when they are being read."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, date, tzinfo
 from typing import TypeVar
 
 from whenbot.timing.countries import Holidays
-from whenbot.timing.grammar.parts import Fault, Found, Part, RelativeDay
+from whenbot.timing.grammar.parts import Every, Fault, Found, Lasting, Part, Picks, RelativeDay, Shift, Weekdays
 from whenbot.timing.questions import UnreadableTime, Viewpoint, shorten
 from whenbot.timing.wallclock import ONE_DAY, to_wall
 
@@ -13,6 +14,7 @@ P = TypeVar("P", bound=Part)
 
 EXAMPLES = "Try “tomorrow at 9am”, “in 2 hours” or “every weekday at 9:30am”."
 MEANT_TODAY = "tomorrow=today"
+_WORKING_DAY = re.compile(r"\b(?:work(?:ing)?|bu[sin]{3,5}es{1,2}|biz)[\s-]*days?\b", re.IGNORECASE)
 
 
 class Clash(UnreadableTime):
@@ -25,6 +27,11 @@ def refuse_faults(found: Iterable[Found]) -> None:
             raise UnreadableTime(each.part.reason.format(shorten(each.text)))
 
 
+def _says_working_days(found: Found) -> bool:
+    """To the grammar they are weekdays, but a holiday is a weekday and is no working day."""
+    return isinstance(found.part, Weekdays | Picks | Shift | Every | Lasting) and bool(_WORKING_DAY.search(found.text))
+
+
 class Reading:
     def __init__(self, found: Iterable[Found], viewpoint: Viewpoint, zone: tzinfo) -> None:
         self.left = list(found)
@@ -34,7 +41,9 @@ class Reading:
         self.now = viewpoint.now.astimezone(UTC)
         self.wall = to_wall(self.now, zone)
         self.today = self.wall.date()
-        self.holidays: tuple[Holidays, ...] = ()  # which a one-off's business days leave out
+        self.holidays: tuple[Holidays, ...] = ()  # which working days leave out
+        if viewpoint.holidays and any(map(_says_working_days, self.found)):
+            self.holidays = (Holidays(viewpoint.holidays),)
         refuse_faults(self.found)
 
     def within(self, group: Iterable[Found]) -> "Reading":

@@ -86,7 +86,7 @@ def repeat(reading: Reading) -> Rule:
         _check_frequency(reading, everys, pattern)
 
     first = bounds.first_instant(reading, start, pattern) if start else None
-    rule = Rule(zone_name(reading.zone), pattern, first, skips=skips_of(reading))
+    rule = Rule(zone_name(reading.zone), pattern, first, skips=skips_of(reading, pattern))
     if isinstance(pattern, Interval):
         rule = _anchored(reading, rule, pattern, start, confined)
     if end_part:

@@ -34,7 +34,7 @@ def resolve(found: Sequence[Found], viewpoint: Viewpoint) -> Rule:
     if zone:
         return _rule(Reading(found, viewpoint, zone))
     reading = Reading(found, viewpoint, stored_zone("UTC"))
-    if not any(_needs_zone(part) for part in _flattened(found)):
+    if not any(_needs_zone(part) for part in flattened(found)):
         return replace(_rule(reading), zone_implied=True)
     # Read it all the same, so that nobody is asked for their zone only to be refused.
     try:
@@ -48,7 +48,7 @@ def other_readings(found: Sequence[Found], viewpoint: Viewpoint, rule: Rule) -> 
     """What to offer beside a rule that needed no question."""
     if to_wall(viewpoint.now, rule.zone).hour >= _DAWN or MEANT_TODAY in viewpoint.answers:
         return ()
-    named = list(_flattened(found))
+    named = list(flattened(found))
     if parts.RelativeDay(1) not in named or any(isinstance(part, parts.Shift) and part.length.days for part in named):
         return ()
     try:
@@ -66,13 +66,13 @@ def named_zone(found: Sequence[Found], viewpoint: Viewpoint) -> tzinfo | None:
     return next(iter(zones.values()), None)
 
 
-def _flattened(found: Sequence[Found]) -> Iterator[Part]:
+def flattened(found: Sequence[Found]) -> Iterator[Part]:
     for each in found:
         match each.part:
             case parts.Start(group) | parts.End(group):
-                yield from _flattened(group)
+                yield from flattened(group)
             case parts.Between(start, end):
-                yield from _flattened(start.parts + end.parts)
+                yield from flattened(start.parts + end.parts)
             case part:
                 yield part
 

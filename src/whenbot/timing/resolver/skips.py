@@ -2,7 +2,9 @@
 
 from datetime import date
 
+from whenbot.timing.countries import Holidays
 from whenbot.timing.days import BUSINESS_DAY, BUSINESS_DAYS, Days, Skip, Span, Unit
+from whenbot.timing.grammar.holidays import WHOSE
 from whenbot.timing.grammar.parts import (
     Date,
     DaysOff,
@@ -10,6 +12,7 @@ from whenbot.timing.grammar.parts import (
     Every,
     Except,
     Feast,
+    Found,
     Group,
     Months,
     Part,
@@ -19,16 +22,19 @@ from whenbot.timing.grammar.parts import (
     Weekdays,
     Year,
 )
-from whenbot.timing.questions import UnreadableTime
+from whenbot.timing.patterns import Cron, Repeat
+from whenbot.timing.questions import UnreadableTime, shorten
 from whenbot.timing.resolver.dates import Role, candidates, edge_pick, feast_name, month_and_day
 from whenbot.timing.resolver.reading import Reading, refuse_faults
 
 
-def skips_of(reading: Reading) -> tuple[Skip, ...]:
+def skips_of(reading: Reading, pattern: Repeat) -> tuple[Skip, ...]:
     skips: list[Skip] = []
     for first, last in (item for clause in reading.take_all(Except) for item in clause.items):
-        part = first[0].part
-        skips += part.places if isinstance(part, DaysOff) and not last else [_skip(reading, first, last)]
+        off = isinstance(first[0].part, DaysOff) and not last
+        skips += _places(reading, first[0]) if off else [_skip(reading, first, last)]
+    if not any(isinstance(skip, Holidays) for skip in skips) and _is_on_business_days(pattern):
+        skips += reading.holidays
     # "Sundays and Mondays in May" reads as one item, so those with months go first.
     skips.sort(key=lambda skip: not (isinstance(skip, Days) and skip.months and (skip.weekdays or skip.picks)))
     return tuple(dict.fromkeys(skips))
@@ -41,10 +47,26 @@ def take_holidays(reading: Reading) -> None:
         return
     for first, _ in clause.items:
         refuse_faults(first)
-    off = [first[0].part for first, last in clause.items if isinstance(first[0].part, DaysOff) and not last]
+    off = [first[0] for first, last in clause.items if isinstance(first[0].part, DaysOff) and not last]
     if len(off) == len(clause.items):
         reading.take(Except)
-        reading.holidays = tuple(place for part in off for place in part.places)
+        reading.holidays = tuple(place for each in off for place in _places(reading, each))
+
+
+def _places(reading: Reading, off: Found) -> tuple[Holidays, ...]:
+    if isinstance(off.part, DaysOff) and off.part.places:
+        return off.part.places
+    if not reading.viewpoint.holidays:
+        raise UnreadableTime(
+            f"{WHOSE.format(shorten(off.text))} An admin can set one for everyone here: `holidays Germany`."
+        )
+    return (Holidays(reading.viewpoint.holidays),)
+
+
+def _is_on_business_days(pattern: Repeat) -> bool:
+    """The first working day of each week is kept as a Monday, which a holiday must not take away."""
+    days = Days() if isinstance(pattern, Cron) else pattern.days
+    return days.weekdays == BUSINESS_DAYS or any(pick.of == BUSINESS_DAY for pick in days.picks)
 
 
 def _counts_business_days(part: Part) -> bool:

@@ -1,6 +1,8 @@
 """Settles clock times: am or pm, and which midnight."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Literal
 
 from whenbot.timing.grammar.parts import Clock, DayPart, Dial, Hours
@@ -37,8 +39,16 @@ def times_of_day(reading: Reading, midnight: Midnight) -> list[int]:
         raise reading.clash(day_parts[-1], "Give each time with am or pm, like “at 8am and 6pm”.")
     if day_parts:
         return sorted({_in_part(reading, clock, day_parts[0]) for clock in clocks})
-    hours24 = any(clock.dial is Dial.HOURS_24 and clock.seconds >= 13 * HOUR for clock in clocks)
+    hours24 = _on_24_hours(reading, clocks)
     return sorted({_alone(reading, clock, hours24, midnight) for clock in (clocks if hours24 else _shared(clocks))})
+
+
+def _on_24_hours(reading: Reading, clocks: Sequence[Clock]) -> bool:
+    """Even someone who has set the 24-hour clock may say "9 to 5" or "2 to 5pm"."""
+    if any(clock.dial is Dial.HOURS_24 and clock.seconds >= 13 * HOUR for clock in clocks):
+        return True
+    in_order = all(one.seconds < other.seconds for one, other in pairwise(clocks))
+    return reading.viewpoint.clock24 and in_order and all(clock.dial is not Dial.AM_PM for clock in clocks)
 
 
 def _shared(clocks: list[Clock]) -> list[Clock]:
@@ -72,7 +82,7 @@ def _alone(reading: Reading, clock: Clock, hours24: bool, midnight: Midnight) ->
             readings = {"The midnight that starts the day": 0, "The midnight that ends the day": DAY}
             return reading.viewpoint.choose("midnight", "Which midnight do you mean?", readings) + clock.offset
         return clock.offset + (DAY if midnight == "end" or clock.offset < 0 else 0)
-    options = _options(reading, clock, hours24)
+    options = _options(clock, hours24)
     if len(options) == 1:
         return options[0]
     readings = {format_time(seconds): seconds for seconds in options}
@@ -80,8 +90,8 @@ def _alone(reading: Reading, clock: Clock, hours24: bool, midnight: Midnight) ->
     return reading.viewpoint.choose(f"time{options[0]}", prompt, readings)
 
 
-def _options(reading: Reading, clock: Clock, hours24: bool) -> list[int]:
-    if clock.dial is Dial.OPEN and not (hours24 or reading.viewpoint.clock24):
+def _options(clock: Clock, hours24: bool) -> list[int]:
+    if clock.dial is Dial.OPEN and not hours24:
         return sorted((clock.seconds + half + clock.offset) % DAY for half in (0, _NOON))
     seconds = clock.seconds + clock.offset
     return [seconds if seconds >= 0 else seconds + DAY]
@@ -90,11 +100,11 @@ def _options(reading: Reading, clock: Clock, hours24: bool) -> list[int]:
 def window(reading: Reading, hours: Hours) -> tuple[int, int]:
     """When a window opens and closes. One that closes the next day closes after 24:00."""
     clocks = (hours.opens, hours.closes)
-    hours24 = any(clock.dial is Dial.HOURS_24 and clock.seconds >= 13 * HOUR for clock in clocks)
+    hours24 = _on_24_hours(reading, clocks)
     pairs = [
         (opens % DAY, opens % DAY + ((closes - opens) % DAY or DAY))
-        for opens in _options(reading, hours.opens, hours24)
-        for closes in _options(reading, hours.closes, hours24)
+        for opens in _options(hours.opens, hours24)
+        for closes in _options(hours.closes, hours24)
     ]
     # "9 to 5pm" is the shorter of its two readings.
     shortest = min(closes - opens for opens, closes in pairs)
