@@ -8,10 +8,14 @@ from whenbot.config.errors import BadInput
 from whenbot.timing.corrections import is_closing, unwrapped
 from whenbot.timing.days import Days
 from whenbot.timing.frames import Frame, closing_quote, unquoted
-from whenbot.timing.grammar.parts import Clock, DayPart, Found, Zone
+from whenbot.timing.grammar.parts import Clock, DayPart, Found, Shift, Zone
+from whenbot.timing.grammar.phrase import read_parts
+from whenbot.timing.grammar.tokens import Cursor
+from whenbot.timing.new_days import new_days, times_of
 from whenbot.timing.patterns import Calendar, Cron, Once
 from whenbot.timing.phrases import not_understood
 from whenbot.timing.questions import Ambiguous, Choice, PastTime, Question, UnreadableTime, Viewpoint, ZoneNeeded
+from whenbot.timing.resolver.moments import later
 from whenbot.timing.resolver.reading import Reading
 from whenbot.timing.resolver.repeats import at_times
 from whenbot.timing.resolver.resolve import named_zone, other_readings, resolve
@@ -23,6 +27,7 @@ from whenbot.timing.zones import zone_name
 _JOINER = re.compile(
     r"(?:and\s+)?(?:(?:saying|text(?:\s+to(?=\s+[\"“]))?)(?::|(?=[\s\"“]|$))|:|to(?=\s+[\"“]))\s*", re.IGNORECASE
 )
+_WHICH_WAY = re.compile(r"\b(?:later|earlier)$", re.IGNORECASE)
 _EXAMPLE = 'Give a new time, place or text, like “10am”, “in #eng” or "Standup in 5" in quotes.'
 
 
@@ -38,12 +43,16 @@ class Change:
 
 
 def read_change(text: str, viewpoint: Viewpoint, current: Rule) -> Change | Question:
-    frame = Frame(unwrapped(text).change, wants_verb=False)
+    change, cues = unwrapped(text)
+    frame = Frame(change, wants_verb=False)
     new_text = _text(frame, frame.scan(0))
     if new_text is not None and not new_text.strip():
         raise BadInput(f"The new text is empty. {_EXAMPLE}")
     if not (frame.found or frame.target or new_text):
         raise BadInput(f"That doesn't say what to change. {_EXAMPLE}")
+    match frame.found:
+        case [Found(Shift(bare=True), length)] if "moves" in cues:
+            raise UnreadableTime(f"Say “{length} later”, “{length} earlier” or “in {length}”.")
     try:
         rule = _rule(frame.found, viewpoint, current) if frame.found else None
     except Ambiguous as ambiguous:
@@ -75,12 +84,16 @@ def _text(frame: Frame, start: int) -> str | None:
 
 def _rule(found: Sequence[Found], viewpoint: Viewpoint, current: Rule) -> Rule:
     times = [each for each in found if not isinstance(each.part, Zone)]
-    if not times or not all(isinstance(each.part, Clock) or _is_plain_part(each) for each in times):
+    if not times:
         return resolve(found, viewpoint)
+    if len(times) == 1 and (shift := _later_or_earlier(times[0])):
+        return _shifted(shift, Reading([times[0]._replace(part=shift)], viewpoint, current.zone), current)
+    if not all(isinstance(each.part, Clock) or _is_plain_part(each) for each in times):
+        return new_days(found, viewpoint, current)
     zone = named_zone(found, viewpoint) or (viewpoint.zone if current.zone_implied else current.zone)
     reading = Reading(times, viewpoint, zone or current.zone)
     pattern = current.pattern
-    if not isinstance(pattern, Once | Calendar) and not _has_one_time(current):
+    if not isinstance(pattern, Once | Calendar) and not times_of(current, viewpoint):
         raise UnreadableTime(
             f"This schedule runs {current.describe()}, so it has no one time of day to change. "
             f"Give the whole rule, like “every day at {reading.text_of(times[0].part)}”."
@@ -112,5 +125,20 @@ def _is_plain_part(found: Found) -> bool:
     return isinstance(found.part, DayPart) and not (found.part.today or found.part.plural)
 
 
-def _has_one_time(rule: Rule) -> bool:
-    return isinstance(rule.pattern, Cron) and all(field.isdigit() for field in rule.pattern.expression.split()[:2])
+def _later_or_earlier(found: Found) -> Shift | None:
+    if not (way := _WHICH_WAY.search(found.text)):
+        return None
+    match [each.part for each in read_parts(Cursor(found.text[: way.start()]))]:
+        case [Shift(length)]:
+            return Shift(length, 1 if way[0].lower() == "later" else -1)
+    return None
+
+
+def _shifted(shift: Shift, reading: Reading, current: Rule) -> Rule:
+    """In an edit, "an hour later" is counted from the schedule's time and not from now."""
+    if not isinstance(current.pattern, Once):
+        raise UnreadableTime(f"This schedule runs {current.describe()}. Give its new time, like “10am”.")
+    at = later(current.pattern.at, shift.length, reading, shift.sign)
+    if at <= reading.now:
+        raise PastTime(f"“{reading.text}” has passed. Try “in 5 minutes” or “tomorrow at 9am”.")
+    return replace(current, pattern=Once(at))

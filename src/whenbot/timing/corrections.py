@@ -10,8 +10,10 @@ from whenbot.timing.grammar import parts
 from whenbot.timing.grammar.parts import Found
 from whenbot.timing.grammar.phrase import PHRASE_LIMIT
 
+# In "make that one hour later" the "one" is a number.
+_IT = r"(?:it|(?:that|this)(?:\s+one(?=\s+(?:to|at|for|on|in)\b))?)"
 _OPENER = re.compile(
-    r"(?:(?P<verb>(?:make|change|move|reschedule|set|switch|shift|push|do)\s+(?:it|that|this)(?:\s+one)?"
+    rf"(?:(?P<moves>(?:move|shift|push)\s+{_IT})|(?P<verb>(?:make|change|reschedule|set|switch|do)\s+{_IT}"
     r"|i\s+meant?|(?:it|that)\s+should\s+(?:be|have\s+been))"
     r"|(?P<sends>(?:send|post|put)\s+(?:it|that))"
     r"|(?P<regret>actually|no|nope|nah|sorry|wh?oops|oops|correction|my\s+(?:bad|mistake)|scratch\s+that"
@@ -64,9 +66,10 @@ def is_correction(text: str) -> bool:
     close = closing_quote(change, end)
     if not (closing := _CLOSING.fullmatch(change, end if close is None else close + 1)):
         return False
-    if not (frame.target or close or any(isinstance(each.part, _SAYS_WHEN) for each in frame.found)):
+    says_when = any(isinstance(each.part, _SAYS_WHEN) or each.text.endswith("earlier") for each in frame.found)
+    if not (frame.target or close or says_when):
         return False
-    if "verb" in cues or {"sends", "regret"} <= cues:
+    if not cues.isdisjoint(("verb", "moves")) or {"sends", "regret"} <= cues:
         return True
     if "?" in closing[0] and "asks" not in cues:
         return False
