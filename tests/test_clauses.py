@@ -9,7 +9,18 @@ from hypothesis import strategies as st
 
 from tests.timing.viewpoints import VIEW
 from whenbot.config.errors import BadInput
-from whenbot.schedules.clauses import Clauses, opens_with_clause, read_amount, read_clauses, take_clauses, write_clauses
+from whenbot.config.secrecy import UNSENDABLE
+from whenbot.platforms.posts import ABOVE_LIMIT
+from whenbot.schedules.clauses import (
+    Clauses,
+    opens_with_clause,
+    read_amount,
+    read_clauses,
+    read_heads_up,
+    take_clauses,
+    write_clauses,
+    write_extras,
+)
 from whenbot.store.options import RESULT, Options, Replies, Step
 from whenbot.timing import Request, read_request
 
@@ -52,6 +63,23 @@ MEANINGS = [
     (["may message <@U1>, #eng and discord:@1"], Clauses(recipients=("<@U1>", "#eng", "discord:@1"))),
     (["name Weekly digest", "named “Weekly digest”", "rename to 'Weekly digest'"], Clauses(name="Weekly digest")),
     (["named x, late 2 hours, and test first"], Clauses(name="x", late="2 hours", test_first=True)),
+    (["description Bugs by week", "set the description to “Bugs by week”"], Clauses(description="Bugs by week")),
+    (
+        ["heads-up 1 hour", "with a heads-up an hour before", "heads up 60 minutes ahead", "with an hour's heads-up"],
+        Clauses(heads_up=3600),
+    ),
+    (
+        ["above “<@&1|Jo’s> <https://a.example|news>”", 'with "<@&1|Jo’s> <https://a.example|news>" above it'],
+        Clauses(above="<@&1|Jo’s> <https://a.example|news>"),
+    ),
+    (["replace previous", "replacing the previous post", "replace its last post"], Clauses(replaces=True)),
+    (
+        [
+            "no heads-up; no above; no replace; no description",
+            "heads-up off, above none, keep previous posts, description none",
+        ],
+        Clauses(description="", heads_up=0, above="", replaces=False),
+    ),
     (["for each none; may message nobody\nname none"], Clauses(name="", each=(), recipients=())),
     (
         ["context memory Jo’s plans, tools; context ask Analyst: what is new?"],
@@ -124,6 +152,11 @@ def test_every_option_has_a_way_back_to_its_default():
         ("for each of Alice", "not a person"),
         ("for each of #eng", "not a person"),
         ("late sometimes", "not a late policy"),
+        ("heads-up 30 seconds", "1 minute to 30 days"),
+        ("heads-up 31 days", "1 minute to 30 days"),
+        ("heads-up 1 hour after", "before"),
+        ("above new digest", "quotes"),
+        (r'above "a\nb"', "one line"),
         ("context memory", "what to search"),
         ("context t {a: 1}", "JSON object"),
         ("context t q=two words", "quotes"),
@@ -297,6 +330,33 @@ def test_written_settings_read_back_the_same(options, recipients, each):
     clauses = read_clauses("; ".join(write_clauses(options, recipients, each)))
     assert Options().model_copy(update=clauses.options).dumps() == options.dumps()
     assert (clauses.recipients or (), clauses.each or ()) == (recipients, each)
+
+
+words = texts.filter(lambda text: (text.strip() or not text) and not UNSENDABLE.search(text))
+lines = words.filter(lambda text: text.splitlines() in ([], [text]) and len(text) <= ABOVE_LIMIT)
+
+
+@SEEDED
+@given(words, st.none() | st.integers(60, 30 * 86_400), lines, st.booleans())
+def test_written_extras_read_back_the_same(description, heads_up, above, replaces):
+    clauses = read_clauses("; ".join(write_extras(description, heads_up, above, replaces)))
+    assert clauses == Clauses(
+        description=description or None, heads_up=heads_up, above=above or None, replaces=replaces or None
+    )
+
+
+@pytest.mark.parametrize(("setting", "limit"), [("description", 500), ("above", ABOVE_LIMIT)])
+def test_own_words_have_a_limit(setting, limit):
+    assert getattr(read_clauses(f'{setting} "{"’" * limit}"'), setting) == "’" * limit
+    with pytest.raises(BadInput, match=f"{limit} characters"):
+        read_clauses(f'{setting} "{"x" * (limit + 1)}"')
+
+
+def test_a_forms_heads_up_is_a_length_or_nothing():
+    written = ["", "none", "10 min", "1h30m", "the day before", "Heads-up 2 weeks"]
+    assert [read_heads_up(one) for one in written] == [0, 0, 600, 5400, 86_400, 1_209_600]
+    with pytest.raises(BadInput, match="like 10 minutes"):
+        read_heads_up("10")
 
 
 @SEEDED

@@ -20,7 +20,8 @@ _VERB = re.compile(
     r"|(?:(?:set|new|add|create) )?(?P<bare>reminder)"
     r"|(?P<verb>remind|prompt|routine|flow)"
     r"|(?P<sender>send|post|say|tell|schedule|ping|nudge|poke|notify|announce|message|dm)"
-    r"(?: (?:an?|this) message)?)(?=[\s:,\"“]|$)",
+    r"(?: (?:an?|this|the following) message| (?:this|the following)(?=\s*[:\"“]|\s+(?:in|into|to|on|at|for|here"
+    r"|every|each|daily|today|tonight|tomorrow|next)\b))?)(?=[\s:,\"“]|$)",
     re.IGNORECASE,
 )
 _SALUTATION = re.compile(
@@ -117,6 +118,13 @@ class Frame:
             return None
         if self.time_last and not first.link and (self.target or not self._more_frame(end)):
             return None  # "prompt daily at 9am #bugs summary": the text has begun
+        if first.platform_before and self.target and not first.link:
+            return None  # "remind me Slack #general is read-only at 5pm"
+        if listed[-1].platform_after and not self._is_piece_or_mark(end):
+            raise BadInput(
+                f"I can't tell whether “{listed[-1].platform_after.title()}” is part of the place or of the text. "
+                "Put the text in quotes or after a colon."
+            )
         places = tuple(dict.fromkeys(each.place for each in listed))
         if len(places) > 1 and not self._is_list(listed):
             raise _two_places(*places[:2])
@@ -133,6 +141,12 @@ class Frame:
             # "At 9am remind #eng, @sam to bring cake" reads either way.
             return not (following["weak"] and self.found and listed[-1].after_comma)
         at, probe = skip_gap(self.source, listed[-1].end), Frame(self.source, verb=self.verb)
+        return bool(probe._verb(at) or probe._time(at))
+
+    def _is_piece_or_mark(self, at: int) -> bool:
+        if self._more_frame(at) or _AFTER_A_LIST.match(self.source, at) or self.source.startswith((",", "."), at):
+            return True
+        at, probe = skip_gap(self.source, at), Frame(self.source, verb=self.verb)
         return bool(probe._verb(at) or probe._time(at))
 
     def _more_frame(self, at: int) -> bool:

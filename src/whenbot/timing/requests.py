@@ -7,7 +7,7 @@ from typing import Literal
 from whenbot.config.errors import BadInput
 from whenbot.timing import zones
 from whenbot.timing.frames import Frame, closing_quote, skip_gap, unquoted
-from whenbot.timing.grammar.parts import Clock, Months, Zone
+from whenbot.timing.grammar.parts import Clock, Except, Months, Zone
 from whenbot.timing.grammar.tokens import Cursor, Kind
 from whenbot.timing.grammar.vocabulary import ADVERBS, TIME_WORDS
 from whenbot.timing.phrases import not_understood
@@ -59,13 +59,17 @@ class Head:
     end: int  # where the next word begins
     closed: bool  # a colon, quote, dash or joining word shows that the text begins there
     has_verb: bool
+    quotation_end: int | None = None  # just past the closing mark, if the text opens with a quotation
+    timed: bool = False
 
 
 def read_head(text: str) -> Head:
     frame = Frame(text)
     end = frame.scan_opening()
-    marked = _JOINER.match(text, end) or closing_quote(text, end) or text[:end].rstrip().endswith(_DASHES)
-    return Head(_KINDS.get(frame.verb), end, bool(marked), bool(frame.verb))
+    joiner = _JOINER.match(text, end)
+    close = closing_quote(text, joiner.end() if joiner else end)
+    marked = joiner or close or text[:end].rstrip().endswith(_DASHES)
+    return Head(_KINDS.get(frame.verb), end, bool(marked), bool(frame.verb), close and close + 1, bool(frame.found))
 
 
 def read_request(text: str, viewpoint: Viewpoint) -> Request | Question:
@@ -84,13 +88,14 @@ def _read(source: str, viewpoint: Viewpoint) -> Request:
         start = joiner.end()
     dashed = bool(frame.found and frame.verb) and source[:start].rstrip().endswith(_DASHES)
     exact = joined not in ("", "to", "about", "of")
-    text = _quotation(frame, start, closed=exact and bool(frame.found))
+    closed = exact and bool(frame.found)
+    text = _quotation(frame, start, closed and not _frame_goes_on(frame, start, joined))
     quoted, end = text is not None, len(source)
     if text is None:
         cut = Split(frame.found, end)
         if not (joiner or (dashed and not _opens_like_a_time(source, start))) and not _NOT_TO.match(source, start):
             _check_opening(frame, start)
-        if not (exact and frame.found):
+        if not closed:
             cut = split(source, start, frame.found, viewpoint, statement=exact)
             frame.found, end = list(cut.found), cut.end
         text = unquoted(cut.text(source, start))
@@ -111,6 +116,28 @@ def _read(source: str, viewpoint: Viewpoint) -> Request:
             refusal, " ".join(source[each.start : each.end] for each in frame.found), viewpoint
         ) from None
     return Request(kind, rule, frame.target, text, other_readings(frame.found, viewpoint, rule), frame.targets[1:])
+
+
+def _frame_goes_on(frame: Frame, start: int, joined: str) -> bool:
+    """After a joining word all is text, but in `saying "Hi" in #eng except Fridays` the quotes show its end."""
+    source, close = frame.source, closing_quote(frame.source, start)
+    if close is None or joined == "that" or not frame.verb:
+        return False
+    after = Frame(source, wants_verb=False)
+    try:
+        if source[after.scan(close + 1) :].strip(".!? "):
+            return False
+    except BadInput:
+        return False
+    limited = any(isinstance(each.part, Except) for each in after.found)
+    if joined != ":":
+        return limited or bool(after.target and not frame.target)
+    if limited:
+        raise BadInput(
+            f"I can't tell whether “{shorten(source[close + 1 :].lstrip(', '))}” is part of the text. "
+            "If it is, put the whole text in quotes. If not, leave out the colon."
+        )
+    return False
 
 
 def _quotation(frame: Frame, start: int, closed: bool) -> str | None:

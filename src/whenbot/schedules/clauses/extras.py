@@ -18,15 +18,16 @@ _NUMBER = (
     rf"(?:[0-9]{{1,9}}(?:\.[0-9]{{1,9}})?(?: |-|)|(?:(?:{_SPELLED})(?:(?: |-)(?:{_SPELLED}))?(?: and a half)?"
     r"|(?:a )?half(?: an?)?|(?:a )?quarter(?: of)?(?: an)?|a couple(?: of)?|an?|the)(?: |-))"
 )
-_TERM = rf"{_NUMBER}(?:sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|w(?:ee)?ks?|months?|[smhdw])(?![a-z'])"
+_TERM = rf"{_NUMBER}(?:sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|w(?:ee)?ks?|months?|[smhdw])(?![a-z])"
 LENGTH = rf"{_TERM}(?:(?: and | |){_TERM}){{0,3}}(?: and a half)?"
 HEADS_UP = r"heads?(?: |-|)up"
+LENGTH_FIRST = rf"{LENGTH}(?:['’]s?)? {HEADS_UP}"
 BEFORE = r"(?:before(?:hand| (?:it|each(?: one| post| time)?))?|ahead(?: of time)?|earlier|early|prior|in advance)"
 EARLIER_POST = r"(?:(?:the|its|my) )?(?:previous|last|old|earlier|prior)(?: (?:post|message|one|result)s?)?"
 
 _HEADS_UP = spaced(
-    rf"(?:(?:with|add) )?(?:an? (?={HEADS_UP}))?(?:{HEADS_UP}:? )?(?:(?:of|to) )?(?:an? (?={LENGTH} {HEADS_UP}))?"
-    rf"(?P<length>{LENGTH})(?: {HEADS_UP})?(?: {BEFORE})?"
+    rf"(?:(?:with|add) )?(?:an? (?={HEADS_UP}))?(?:{HEADS_UP}:? )?(?:(?:of|to) )?(?:an? (?={LENGTH_FIRST}))?"
+    rf"(?P<length>{LENGTH})(?:(?:['’]s?)? {HEADS_UP})?(?: {BEFORE})?"
 )
 _TWO_LENGTHS = spaced(rf"{_TERM} and {_TERM}")
 _EARLIER_POST = spaced(rf"(?:{EARLIER_POST}(?: (?:each|every) time)?)?:? ?")
@@ -45,7 +46,7 @@ def read_heads_up(written: str) -> int:
     match = _HEADS_UP.fullmatch(words)
     if match and _TWO_LENGTHS.search(words):
         raise BadInput("A schedule has one heads-up. Give one length of time, like 90 minutes.")
-    seconds = match and read_length(re.sub(r"^the ", "a ", match["length"]))
+    seconds = match and read_length(match["length"].replace("the ", "a "))
     if not seconds or not _SHORTEST_HEADS_UP <= seconds <= _LONGEST_HEADS_UP:
         raise BadInput("A heads-up comes from 1 minute to 30 days before. Say how long, like 10 minutes.")
     return seconds

@@ -3,7 +3,7 @@
 import re
 
 from whenbot.schedules.clauses.amounts import MONEY, PERIOD
-from whenbot.schedules.clauses.extras import EARLIER_POST, HEADS_UP, LENGTH
+from whenbot.schedules.clauses.extras import EARLIER_POST, HEADS_UP, LENGTH, LENGTH_FIRST
 from whenbot.schedules.clauses.gates import WHEN, means_a_gate
 from whenbot.schedules.clauses.quoting import cleaned, masked, spaced
 from whenbot.schedules.clauses.values import PERSON
@@ -40,9 +40,10 @@ _KEYWORDS = {
     "each": FOR_EACH,
     "recipients": r"(?:may|can) (?:message|dm)|recipients?",
     "name": r"named|name(?: it)?|called|call it|rename(?: it)?(?: (?:to|as))?",
-    "late": rf"(?:with an? )?late limit(?: (?:of|is))?|late(?! {_PART_OF_A_DAY})(?: policy)?",
+    "late": rf"(?:with an? )?late limit(?: (?:of|is))?|with an?(?= {LENGTH} late limit)"
+    rf"|late(?! {_PART_OF_A_DAY})(?: policy)?",
     "description": r"description(?: is)?",
-    "heads_up": rf"(?:(?:with|add) )?(?:an? )?(?:{HEADS_UP}|(?={LENGTH} {HEADS_UP}))",
+    "heads_up": rf"(?:(?:with|add) )?(?:an? )?(?:{HEADS_UP}|(?={LENGTH_FIRST}))",
     "above": r"(?:line )?above|(?=with [\"“”„'‘].{0,2000}?[\"“”'’] above\b)",
     # "Replace the filter" is an errand.
     "replaces": rf"replac(?:e|es|ing)(?= {EARLIER_POST}\b|:? (?:on|off|yes|no|none|default)\b|\.? ?(?:[;,)\n]|$))"
@@ -55,7 +56,7 @@ _KEYWORDS = {
     "routes": r"routes?",
 }
 _ANY = "|".join(f"(?P<{setting}>{words})" for setting, words in _KEYWORDS.items())
-_PREFIX = r"(?:(?P<no>no|without|don'?t|do not|remove(?: the)?) |(?P<set>set|change) (?:the |its )?)?"
+_PREFIX = r"(?:(?P<no>(?:with )?no|without|don'?t|do not|remove(?: the)?) |(?P<set>set|change) (?:the |its )?)?"
 _OPENING = spaced(rf"{_PREFIX}(?:{_ANY})(?:(?<!\w)|(?![\w'-]))(?(set)(?: to\b)?)")
 
 

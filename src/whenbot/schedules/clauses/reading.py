@@ -69,8 +69,9 @@ def _wait(written: str) -> int:
 
 
 def _late(written: str) -> str:
-    late.read_policy(written)
-    return written
+    policy = re.sub(r"(?i)\slate\s+limit$", "", written)
+    late.read_policy(policy)
+    return policy
 
 
 def _saved(written: str) -> str:
