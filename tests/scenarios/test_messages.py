@@ -61,6 +61,7 @@ async def test_a_fortnightly_event_has_a_heads_up_and_skipping_it_skips_both(sta
 
 
 async def test_expenses_are_due_on_the_last_working_day_and_a_miss_is_owned_up_to(stage, bot):
+    await stage.command("admin", "holidays UK")
     request = "Last working day of the month at 4pm London, tell #eng that expenses are due, late limit two hours"
     await stage.command("member", request)
     assert await next_time(bot, LONDON) == "Fri 27 Feb 16:00"
