@@ -1,5 +1,6 @@
-"""What Slack refuses in a message."""
+"""What Slack refuses in a message or a view."""
 
+import json
 import re
 
 from tests.stages.slack.text import nodes
@@ -27,9 +28,24 @@ _KEYS = {
     "user": ("user_id", ""),
     "usergroup": ("usergroup_id", ""),
     "broadcast": ("range", ""),
+    "input": ("label element block_id", "hint optional"),
+    "plain_text_input": ("action_id", "initial_value multiline max_length placeholder"),
+    "static_select": ("action_id options", "initial_option placeholder"),
+    "multi_conversations_select": ("action_id", "initial_conversations max_selected_items filter placeholder"),
+    "multi_users_select": ("action_id", "initial_users max_selected_items placeholder"),
+    "modal": ("title blocks", "submit close callback_id private_metadata external_id"),
+    "home": ("blocks", "callback_id private_metadata external_id"),
 }
 _BLOCKS = {"section", "context", "actions", "divider", "rich_text"}
 _MOST_ELEMENTS = {"context": 10, "actions": 25}
+# Slack allows inputs elsewhere too, but only a modal can submit them. Its markdown block is for messages alone.
+_SURFACES = {"message": (_BLOCKS, 50), "home": (_BLOCKS, 100), "modal": (_BLOCKS | {"input"}, 100)}
+_PLAIN = {"title": 24, "submit": 24, "close": 24, "label": 2000, "hint": 2000, "placeholder": 150}
+_STRINGS = {"block_id": 255, "action_id": 255, "callback_id": 255, "external_id": 255, "private_metadata": 3000}
+_PICKERS = {
+    "multi_conversations_select": ("initial_conversations", "CGD"),
+    "multi_users_select": ("initial_users", "UW"),
+}
 
 
 def check_message(payload):
@@ -42,10 +58,21 @@ def check_message(payload):
     if not blocks:
         return
     typed = [node for node in nodes(blocks) if "type" in node]
-    if len(blocks) > 50 or not all(block.get("type") in _BLOCKS for block in blocks) or not all(map(_valid, typed)):
+    if not _suit(blocks, "message") or not all(map(_valid, typed)):
         raise Refused("invalid_blocks")
     if sum(_length(node["text"]) for node in typed if isinstance(node.get("text"), str)) > 13200:
         raise Refused("msg_blocks_too_long")
+
+
+def check_view(view, surface):
+    if not isinstance(view, dict) or view.get("type") != surface:
+        raise Refused("invalid_arguments")
+    if not all(_valid(node) for node in nodes(view) if "type" in node) or not _suit(view["blocks"], surface):
+        raise Refused("invalid_arguments")
+    if "submit" not in view and any(block["type"] == "input" for block in view["blocks"]):
+        raise Refused("invalid_arguments")
+    if len(json.dumps(view, ensure_ascii=False, separators=(",", ":")).encode()) > 250_000:
+        raise Refused("view_too_large")
 
 
 def check_update(message, payload):
@@ -66,6 +93,12 @@ def kept_metadata(metadata):
     return metadata if re.fullmatch(r"[\w-]+", metadata.get("event_type", "")) else None
 
 
+def _suit(blocks, surface):
+    kinds, most = _SURFACES[surface]
+    ids = [block["block_id"] for block in blocks if "block_id" in block]
+    return len(blocks) <= most and len(ids) == len(set(ids)) and all(block.get("type") in kinds for block in blocks)
+
+
 def _valid(node):
     kind = node["type"]
     if kind not in _KEYS:
@@ -73,6 +106,12 @@ def _valid(node):
     required, optional = (set(keys.split()) for keys in _KEYS[kind])
     if not required <= node.keys() <= required | optional | {"type"} or any(node[key] in ("", []) for key in required):
         return False
+    if any(not _is_plain(node[key], most) for key, most in _PLAIN.items() if key in node):
+        return False
+    if any(len(node.get(key, "")) > most for key, most in _STRINGS.items()):
+        return False
+    if kind == "input":
+        return _valid_entry(node["element"])
     if kind in _MOST_ELEMENTS:
         ids = [element["action_id"] for element in node["elements"] if "action_id" in element]
         return len(node["elements"]) <= _MOST_ELEMENTS[kind] and len(ids) == len(set(ids))
@@ -84,6 +123,28 @@ def _valid(node):
     if kind == "rich_text_preformatted":
         return all(element["type"] in ("text", "link") for element in node["elements"])
     return node.get("indent", 0) <= 8
+
+
+def _valid_entry(element):
+    if element["type"] == "static_select":
+        options = element.get("options", [])
+        values = {option["value"] for option in options}
+        return (
+            0 < len(options) == len(values) <= 100
+            and all(_is_plain(option["text"], 75) and 0 < len(option["value"]) <= 75 for option in options)
+            and element.get("initial_option", options[0]) in options
+        )
+    if element["type"] in _PICKERS:
+        key, letters = _PICKERS[element["type"]]
+        ids = element.get(key, [])
+        fit = len(set(ids)) == len(ids) <= element.get("max_selected_items", 100)
+        return fit and all(re.fullmatch(f"[{letters}][A-Z0-9]+", id) for id in ids)
+    most = element.get("max_length", 3000)
+    return element["type"] == "plain_text_input" and 0 < len(element.get("initial_value", "-")) <= most <= 3000
+
+
+def _is_plain(text, most):
+    return text.get("type") == "plain_text" and _length(text.get("text", "")) <= most
 
 
 def _length(text):

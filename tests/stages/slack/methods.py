@@ -1,6 +1,7 @@
 """The Web API methods, each named as Slack names it with `_` for the dot."""
 
 import base64
+import json
 
 from tests.stages.slack.limits import check_message, check_update, kept_metadata
 from tests.stages.slack.workspace import BOT_ID, MANIFEST, TEAM, Refused
@@ -9,7 +10,7 @@ _KINDS = {"public_channel": "channels", "private_channel": "groups", "im": "im",
 
 
 class Methods:
-    def __init__(self, workspace, show, show_update):
+    def __init__(self, workspace, files, views, show, show_update, show_deletion):
         self.scopes = set(MANIFEST["oauth_config"]["scopes"]["bot"])
         self.scopes_used = set()
         # Slack may give fewer than were asked for. These are small so that every caller has to page.
@@ -19,7 +20,11 @@ class Methods:
         self._workspace = workspace
         self._show = show
         self._show_update = show_update
+        self._show_deletion = show_deletion
+        self._files = files
         self._cursors = set()
+        self.views_open, self.views_update = views.views_open, views.views_update
+        self.views_publish = views.views_publish
 
     def auth_test(self, args):
         return {"url": "https://stage.slack.com/", "team_id": TEAM, "user_id": self._workspace.bot, "bot_id": BOT_ID}
@@ -121,6 +126,63 @@ class Methods:
         self._show_update(message, args)
         return {"channel": conversation.id, "ts": message["ts"], "text": message["text"], "message": message}
 
+    def chat_delete(self, args):
+        self._need("chat:write")
+        conversation = self._conversation(args)
+        message = conversation.message(args.get("ts"))
+        if message is None or message.get("subtype") == "tombstone":
+            raise Refused("message_not_found")
+        if message.get("user") != self._workspace.bot:
+            raise Refused("cant_delete_message")
+        conversation.messages.remove(message)
+        if conversation.replies(message["ts"]):
+            conversation.messages.append({"type": "message", "subtype": "tombstone", "ts": message["ts"], "text": ""})
+        self._show_deletion(message)
+        return {"channel": conversation.id, "ts": message["ts"]}
+
+    def files_getUploadURLExternal(self, args):
+        self._need("files:write")
+        if not args.get("filename") or int(args.get("length", 0)) < 1:
+            raise Refused("invalid_arguments")
+        file = self._files.reserve(args["filename"], int(args["length"]), self._workspace.bot)
+        return {"file_id": file.id, "upload_url": f"{self._files.url}/upload/{file.id}"}
+
+    def files_completeUploadExternal(self, args):
+        self._need("files:write")
+        listed = json.loads(args["files"])
+        files = [self._files.held.get(one["id"]) for one in listed]
+        if not all(file and file.content is not None and not file.complete for file in files):
+            raise Refused("file_not_found")
+        if not 0 < len(files) <= 10:
+            raise Refused("invalid_arguments")
+        payload = {"text": "", "blocks": json.loads(args.get("blocks", "[]"))}
+        place = {"channel": args.get("channel_id")} | {key: args[key] for key in ("thread_ts",) if key in args}
+        conversation = self._postable(place | payload | {"text": "files"})
+        # Its message has no metadata, and the answer does not say which message it is.
+        message = {"type": "message", "user": self._workspace.bot, "ts": self._workspace.stamp(), **payload}
+        if "thread_ts" in args and conversation.message(args["thread_ts"]):
+            message["thread_ts"] = args["thread_ts"]
+        for file, one in zip(files, listed, strict=True):
+            file.complete, file.title = True, one.get("title", file.name)
+            file.shares[conversation.id] = [{"ts": message["ts"]}]
+        message["files"] = [self._files.describe(file) for file in files]
+        conversation.messages.append(message)
+        self._show(conversation, payload, message)
+        return {"files": [{"id": file.id, "title": file.title} for file in files]}
+
+    def files_info(self, args):
+        self._need("files:read")
+        file = self._file(args)
+        return {"file": self._files.describe(file) | {"shares": {"public": file.shares}}}
+
+    def files_delete(self, args):
+        """The message that showed the file stays."""
+        self._need("files:write")
+        if self._file(args).user != self._workspace.bot:
+            raise Refused("cant_delete_file")
+        del self._files.held[args["file"]]
+        return {}
+
     def chat_postEphemeral(self, args):
         conversation = self._postable(args)
         if args.get("user") not in conversation.members:
@@ -159,6 +221,12 @@ class Methods:
         if person not in self._workspace.users:
             raise Refused("user_not_found")
         return self._workspace.users[person]
+
+    def _file(self, args):
+        file = self._files.held.get(args.get("file"))
+        if file is None or not file.complete:
+            raise Refused("file_not_found")
+        return file
 
     def _visible(self, conversation):
         return conversation.kind == "channels" or self._workspace.bot in conversation.members

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import mimetypes
 import uuid
 from collections import defaultdict, deque
 
@@ -11,13 +12,13 @@ from tests.stages.slack.workspace import Refused
 
 BOT_TOKEN = "xoxb-stage-bot-token"
 APP_TOKEN = "xapp-1-stage-app-token"
-_TAKE_JSON = ("chat.", "conversations.open", "conversations.join", "auth.", "apps.")
+_TAKE_JSON = ("chat.", "conversations.open", "conversations.join", "auth.", "apps.", "views.")
 
 
 class Server:
-    def __init__(self, methods, changed):
+    def __init__(self, methods, files, changed):
         self.tokens = {"bot": BOT_TOKEN, "app": APP_TOKEN}
-        self.calls = []  # (method, arguments), refused ones too; "respond" for a reply URL
+        self.calls = []  # (method, arguments), refused ones too; "respond" for a reply URL, "upload", "download"
         self.sockets = []
         self.connections = 0
         self.bad_handshakes = 0
@@ -26,20 +27,25 @@ class Server:
         self.middlewares = []  # aiohttp's, if added before the start
         self.choose_socket = lambda sockets: sockets[-1]  # Slack sends each envelope to any one
         self._methods = methods
+        self._files = files
         self._changed = changed
+        self._on_ack = {}
         self._tickets = set()
         self._hooks = {}
         self._spoilers = defaultdict(deque)
         self._stopping = asyncio.Event()
 
     async def start(self):
-        app = web.Application(middlewares=self.middlewares)
+        app = web.Application(middlewares=self.middlewares, client_max_size=2**24)
         app.router.add_route("*", "/api/{method}", self._api)
         app.router.add_get("/link", self._link)
         app.router.add_post("/hooks/{hook}", self._hook)
+        app.router.add_post("/upload/{file}", self._upload)
+        app.router.add_get("/files-pri/{team}/{file}", self._download)
+        app.router.add_get("/", self._sign_in)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
-        self.url = await self.listen()
+        self.url = self._files.url = await self.listen()
 
     async def listen(self):
         """The URL of one more port on which all is served."""
@@ -67,11 +73,13 @@ class Server:
         self._hooks[name] = [respond] * 5
         return f"{self.url}/hooks/{name}"
 
-    async def send(self, kind, payload, attempt=0):
+    async def send(self, kind, payload, attempt=0, on_ack=None):
         envelope = {"envelope_id": str(uuid.uuid4()), "type": kind, "payload": payload}
         envelope["accepts_response_payload"] = kind != "events_api"
         if kind == "events_api":
             envelope |= {"retry_attempt": attempt, "retry_reason": "timeout" if attempt else ""}
+        if on_ack:
+            self._on_ack[envelope["envelope_id"]] = on_ack
         await self.frame(envelope)
         return envelope["envelope_id"]
 
@@ -145,6 +153,33 @@ class Server:
             return web.Response(status=400, text=refused.answer["error"])
         return web.json_response({"ok": True})
 
+    async def _upload(self, request):
+        content, file = await request.read(), self._files.held.get(request.match_info["file"])
+        if (how := self._note("upload", dict(request.headers))) != "ok":
+            return await self._spoiled(how)
+        if file is None or file.complete or len(content) != file.size:
+            return web.Response(status=400)
+        file.content = content
+        return web.Response(text=f"OK - {file.size}")
+
+    async def _download(self, request):
+        """Here `how` may also be a URL to redirect to."""
+        how = self._note("download", dict(request.headers))
+        if how != "ok":
+            return web.Response(status=302, headers={"Location": how}) if "/" in how else await self._spoiled(how)
+        known = request.headers.get("Authorization") == f"Bearer {self.tokens['bot']}"
+        if not known or "files:read" not in self._methods.scopes:
+            return web.Response(status=302, headers={"Location": f"/?redir={request.path}"})
+        if (file := self._files.held.get(request.match_info["file"])) is None:
+            return web.Response(status=404)
+        self._methods.scopes_used.add("files:read")
+        kind = mimetypes.guess_type(file.name)[0] or "application/octet-stream"
+        headers = {"Content-Disposition": "attachment"} if "download" in request.query else {}
+        return web.Response(body=file.content, content_type=kind, headers=headers)
+
+    async def _sign_in(self, request):
+        return web.Response(text="<!DOCTYPE html><title>Sign in</title>", content_type="text/html")
+
     async def _link(self, request):
         ticket = request.query.get("ticket")
         if ticket not in self._tickets:
@@ -162,7 +197,10 @@ class Server:
         try:
             async for frame in socket:
                 if frame.type is WSMsgType.TEXT:
-                    self.acked.add(json.loads(frame.data)["envelope_id"])
+                    ack = json.loads(frame.data)
+                    if on_ack := self._on_ack.pop(ack["envelope_id"], None):
+                        on_ack(ack.get("payload"))
+                    self.acked.add(ack["envelope_id"])
                     self._changed()
         finally:
             if entry in self.sockets:

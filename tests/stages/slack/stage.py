@@ -3,14 +3,18 @@
 import uuid
 from dataclasses import dataclass
 
-from tests.stages.slack import text
+from tests.stages.slack import forms, text
+from tests.stages.slack.files import Files
 from tests.stages.slack.limits import check_message
 from tests.stages.slack.methods import Methods
 from tests.stages.slack.server import APP_TOKEN, BOT_TOKEN, Server
-from tests.stages.slack.workspace import MANIFEST, TEAM, Conversation, Workspace
+from tests.stages.slack.views import Modal, Views
+from tests.stages.slack.workspace import MANIFEST, TEAM, Conversation, Refused, Workspace
 from tests.stages.stage import Seen, Stage
 
 _ACK_DEADLINE = 3
+_HOME = "home"
+_WAITING = "whenbot_waiting"  # the callback_id of a modal that is no answer yet
 
 
 @dataclass
@@ -21,7 +25,10 @@ class _Place:
 
 
 class SlackStage(Stage):
-    """Beyond `Stage`, Slack's own tests use `slack` (people and channels), `methods` and `server`."""
+    """Beyond `Stage`, Slack's own tests use `slack` (people and channels), `methods`, `views`, `files`, `server`.
+
+    A home, and a card in a modal, are each a `Seen` that is not in `seen`, since neither is a message.
+    """
 
     platform = "slack"
     workspace = TEAM
@@ -30,11 +37,14 @@ class SlackStage(Stage):
         super().__init__()
         self.slack = Workspace()
         self.ids = self.slack.ids
-        self.methods = Methods(self.slack, self._show, self._show_update)
-        self.server = Server(self.methods, self.changed)
+        self.files = Files()
+        self.views = Views(self.slack, self._show_modal, self._show_home)
+        self.methods = Methods(self.slack, self.files, self.views, self._show, self._show_update, self._show_deletion)
+        self.server = Server(self.methods, self.files, self.changed)
         self.command_name = MANIFEST["features"]["slash_commands"][0]["command"]
         self._places = {}  # by the id() of each Seen
-        self._answers = []  # each new or updated Seen that is not a post
+        self._answers = []  # each new or updated Seen that is not a post, and each SeenForm
+        self._surfaces = {}  # the Seen of each home and each card in a modal, by the view's id
         self._last = None
 
     async def __aenter__(self):
@@ -63,7 +73,8 @@ class SlackStage(Stage):
     def is_connected(self):
         return bool(self.server.sockets)
 
-    async def command(self, person, text, channel="eng", answered=True):
+    async def command(self, person, text, channel="eng", answered=True, files=None):
+        assert not files, "Slack's commands take no files"
         user = self.slack.user(person)
         assert user["team_id"] == TEAM and not user["is_bot"], f"Slack does not let {person} run a command"
         conversation = self.slack.channel(channel)
@@ -73,22 +84,22 @@ class SlackStage(Stage):
             "team_id": TEAM,
             "user_id": user["id"],
             "channel_id": conversation.id,
-            "trigger_id": uuid.uuid4().hex,
+            "trigger_id": self.views.trigger(user["id"], conversation.name),
             "response_url": self.server.hook(lambda reply: self._responded(reply, conversation, user["id"], None)),
         }
         return await self._act("slash_commands", payload, answered)
 
-    async def mention(self, person, text, channel="eng", thread="", answered=True):
+    async def mention(self, person, text, channel="eng", thread="", answered=True, files=None):
         conversation = self.slack.channel(channel)
-        message = self._write(person, conversation, f"{self.tag('whenbot')} {text}", thread)
+        message = self._write(person, conversation, f"{self.tag('whenbot')} {text}", thread, files=files)
         if self.slack.bot not in conversation.members:
             assert not answered, f"Slack does not tell the bot of a mention in #{channel}"
             return None
         return await self.event({**message, "type": "app_mention", "channel": conversation.id}, answered)
 
-    async def dm(self, person, text, answered=True, thread=""):
+    async def dm(self, person, text, answered=True, files=None, thread=""):
         conversation = self.slack.dm(self.ids[person])
-        message = self._write(person, conversation, text, thread)
+        message = self._write(person, conversation, text, thread, files=files)
         return await self.event({**message, "channel": conversation.id, "channel_type": "im"}, answered)
 
     async def reply(self, person, seen, text):
@@ -103,16 +114,15 @@ class SlackStage(Stage):
     async def click(self, person, seen, label, answered=True):
         place, user = self._places[id(seen)], self.slack.user(person)
         assert seen.only_for in (None, person), f"{person} cannot see that message"
+        assert not seen.deleted, "that message is gone"
+        if not isinstance(place, _Place):
+            return await self._press(person, place, seen.buttons[label], answered)
         container = {"type": "message", "message_ts": place.message["ts"], "channel_id": place.conversation.id}
         if seen.thread:
             container["thread_ts"] = seen.thread
-        payload = {
-            "type": "block_actions",
-            "team": {"id": TEAM},
-            "user": {"id": user["id"], "team_id": user["team_id"]},
+        payload = self._interaction("block_actions", person, seen.where) | {
             "channel": {"id": place.conversation.id},
             "container": container | {"is_ephemeral": seen.only_for is not None},
-            "trigger_id": uuid.uuid4().hex,
             "response_url": self.server.hook(
                 lambda reply: self._responded(reply, place.conversation, user["id"], seen)
             ),
@@ -122,6 +132,63 @@ class SlackStage(Stage):
         if seen.only_for is None:
             payload["message"] = place.message
         return await self._act("interactive", payload, answered)
+
+    def fill(self, form, values):
+        """Types into an open form without sending it, and gives the form as it is now."""
+        assert form.native.is_open and form.native.inputs, "that form is no longer open"
+        forms.fill(form.native, values)
+        return forms.seen_form(form.native)
+
+    async def submit(self, person, form, values=None, button=None, answered=True):
+        modal, form = form.native, self.fill(form, values or {})
+        assert modal.person == self.ids[person], f"{person} cannot see that form"
+        if button:
+            modal.sent = True
+            return await self._press(person, modal, form.buttons[button], answered)
+        modal.errors = forms.unfilled(modal)
+        if modal.errors:
+            return forms.seen_form(modal)
+        modal.sent, refusals = True, []
+
+        def acknowledged(answer):
+            try:
+                self.views.acknowledged(modal, answer)
+            except Refused as refused:
+                refusals.append(refused.answer["error"])
+
+        payload = self._interaction("view_submission", person, modal.where) | {"view": modal.payload()}
+        before = len(self._answers)
+        await self._act("interactive", payload, answered=False, on_ack=acknowledged)
+        assert not refusals, f"Slack refused the acknowledgement: {refusals[0]}"
+        return await self._answer(before) if answered else None
+
+    async def shortcut(self, person, channel, text, thread="", answered=True):
+        (shortcut,) = MANIFEST["features"]["shortcuts"]
+        assert (shortcut["type"], shortcut["name"]) == ("message", "Remind me about this")
+        conversation = self.slack.channel(channel)
+        message = self._write("member" if person == "owner" else "owner", conversation, text, thread)
+        payload = self._interaction("message_action", person, conversation.name) | {
+            "callback_id": shortcut["callback_id"],
+            "channel": {"id": conversation.id},
+            "message": message,
+            "message_ts": message["ts"],
+            "response_url": self.server.hook(
+                lambda reply: self._responded(reply, conversation, self.ids[person], None)
+            ),
+        }
+        return await self._act("interactive", payload, answered)
+
+    async def home(self, person, tab="home", answered=True):
+        assert MANIFEST["features"]["app_home"]["home_tab_enabled"]
+        user = self.ids[person]
+        event = {"user": user, "channel": self.slack.dm(user).id, "tab": tab, "event_ts": self.slack.stamp()}
+        before = len(self._answers)
+        await self.event({"type": "app_home_opened", **event})
+        if not answered:
+            return None
+        return await self.until(
+            lambda: next((one for one in self._answers[before:] if one is self._surfaces.get(f"VHOME{user}")), None)
+        )
 
     async def event(self, event, answered=False):
         """Sends any event that the manifest subscribes to."""
@@ -167,7 +234,7 @@ class SlackStage(Stage):
     def _typed(self, typed, command=False):
         return text.as_sent(typed, self.slack, command)
 
-    def _write(self, person, conversation, typed, thread="", at=None):
+    def _write(self, person, conversation, typed, thread="", at=None, files=None):
         user = self.slack.user(person)
         message = {"type": "message", "user": user["id"], "text": self._typed(typed), "ts": self.slack.stamp(at)}
         if user["is_bot"]:
@@ -176,18 +243,41 @@ class SlackStage(Stage):
             message |= {"client_msg_id": str(uuid.uuid4()), "team": user["team_id"]}
         if thread:
             message["thread_ts"] = thread
+        if files:
+            attached = [self.files.attach(name, content, user["id"]) for name, content in files.items()]
+            message |= {"subtype": "file_share", "files": attached}
         conversation.messages.append(message)
         return message
 
-    async def _act(self, kind, payload, answered):
+    def _interaction(self, kind, person, where):
+        user = self.slack.user(person)
+        who = {"team": {"id": TEAM}, "user": {"id": user["id"], "team_id": user["team_id"]}}
+        return {"type": kind, **who, "trigger_id": self.views.trigger(user["id"], where)}
+
+    async def _press(self, person, surface, button, answered):
+        """A button in a modal or a home. It comes with no channel and no response_url."""
+        in_modal = isinstance(surface, Modal)
+        assert not in_modal or surface.is_open, "that modal is closed"
+        view = surface.payload() if in_modal else surface
+        payload = self._interaction("block_actions", person, surface.where if in_modal else _HOME) | {
+            "container": {"type": "view", "view_id": view["id"]},
+            "view": view,
+            "actions": [{**button, "block_id": "b1", "action_ts": self.slack.stamp()}],
+        }
+        return await self._act("interactive", payload, answered)
+
+    async def _act(self, kind, payload, answered, on_ack=None):
         self._last = kind, payload
         before = len(self._answers)
-        await self._deliver(kind, payload)
-        return (await self.until(lambda: self._answers[before:]))[0] if answered else None
+        await self._deliver(kind, payload, on_ack=on_ack)
+        return await self._answer(before) if answered else None
 
-    async def _deliver(self, kind, payload, attempt=0):
+    async def _answer(self, before):
+        return (await self.until(lambda: self._answers[before:]))[0]
+
+    async def _deliver(self, kind, payload, attempt=0, on_ack=None):
         await self.connected()
-        envelope = await self.server.send(kind, payload, attempt)
+        envelope = await self.server.send(kind, payload, attempt, on_ack)
         await self.until(lambda: envelope in self.server.acked, _ACK_DEADLINE)
 
     def _responded(self, payload, conversation, person, clicked):
@@ -206,6 +296,33 @@ class SlackStage(Stage):
         seen = next(seen for seen in self.seen if seen.id == message["ts"])
         self._replace(seen, payload, text.body(payload) if "metadata" in message else "")
 
+    def _show_deletion(self, message):
+        next(seen for seen in self.seen if seen.id == message["ts"]).deleted = True
+        self.changed()
+
+    def _show_modal(self, modal):
+        if modal.inputs:
+            modal.sent = False
+            self._answers.append(forms.seen_form(modal))
+        elif modal.view.get("callback_id") != _WAITING:
+            seen = self._show_surface(modal.id, modal.where, modal.person, modal, modal.view)
+            # The card that answers a form also goes where the form was opened, and that one is the answer.
+            if not modal.sent:
+                self._answers.append(seen)
+            modal.sent = False
+        self.changed()
+
+    def _show_home(self, person, view):
+        self._answers.append(self._show_surface(view["id"], _HOME, person, view, view))
+        self.changed()
+
+    def _show_surface(self, name, where, person, place, view):
+        seen = self._surfaces.setdefault(name, Seen(where, "", only_for=self.slack.name_of(person), updates=-1))
+        self._places[id(seen)] = place
+        seen.text, seen.buttons, seen.pinged = text.shown(view), text.buttons(view), text.pinged(view, self.slack)
+        seen.updates += 1
+        return seen
+
     def _replace(self, seen, payload, body):
         self._places[id(seen)].payload = payload
         seen.text, seen.body, seen.buttons = text.shown(payload), body, text.buttons(payload)
@@ -223,9 +340,10 @@ class SlackStage(Stage):
             pinged=text.pinged(payload, self.slack),
             buttons=text.buttons(payload),
             id=message["ts"],
+            files={file["name"]: self.files.held[file["id"]].content for file in message.get("files", ())},
         )
         self._places[id(seen)] = _Place(conversation, message, payload)
         self.seen.append(seen)
-        if not seen.body:
+        if "metadata" not in message and not seen.files:
             self._answers.append(seen)
         self.changed()

@@ -4,6 +4,7 @@ Written apart from the adapter's own code, so that a mistake there is not repeat
 """
 
 import re
+from collections import Counter
 
 _TYPED = re.compile(
     r"(?P<code>```.*?```|`[^`\n]+`)"
@@ -74,12 +75,18 @@ def body(payload):
     """A post's own text. Sections follow on from each other, and a plain post has its footer after a dash."""
     if not payload.get("blocks"):
         return neutral(payload["text"].rpartition("\n\n— ")[0] or payload["text"])
-    return "".join(_block(block) for block in payload["blocks"] if block["type"] in ("section", "rich_text"))
+    blocks = [block for block in payload["blocks"] if block["type"] in ("section", "rich_text")]
+    return "".join(_block(block) + "\n" * (block.get("block_id") == "above") for block in blocks)
 
 
 def buttons(payload):
+    """A label's later uses are numbered."""
     blocks = [block for block in payload.get("blocks") or [] if block["type"] == "actions"]
-    return {element["text"]["text"]: element for block in blocks for element in block["elements"]}
+    found, uses = {}, Counter()
+    for element in (element for block in blocks for element in block["elements"]):
+        uses[label := element["text"]["text"]] += 1
+        found[label if uses[label] == 1 else f"{label} {uses[label]}"] = element
+    return found
 
 
 def pinged(payload, workspace):
