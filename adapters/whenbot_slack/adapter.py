@@ -1,19 +1,21 @@
 """Joins the parts into the `Adapter` that Whenbot uses."""
 
-import asyncio
-import logging
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from whenbot.platforms.directory import Access, Channel, Person, Transcript
-from whenbot.platforms.events import Handler
+from whenbot.platforms.events import Handler, Upload
+from whenbot.platforms.forms import FormLimits
 from whenbot.platforms.mentions import Mention
 from whenbot.platforms.posts import Address, Post, Receipt
+from whenbot_slack.answerer import Answerer
 from whenbot_slack.api import Api
 from whenbot_slack.connection import Backoff, stay_connected
 from whenbot_slack.directory import Directory
+from whenbot_slack.downloads import download
 from whenbot_slack.faults import Refusal
-from whenbot_slack.inbound import PLATFORM, Arrival, Inbound
+from whenbot_slack.fields import CHARACTERS
+from whenbot_slack.inbound import PLATFORM, Inbound
 from whenbot_slack.installation import Installation
 from whenbot_slack.listeners import bolt_app
 from whenbot_slack.names import Names
@@ -21,19 +23,18 @@ from whenbot_slack.reader import Reader
 from whenbot_slack.replier import Replier
 from whenbot_slack.sender import Sender
 
-log = logging.getLogger(__name__)
-
 
 class SlackAdapter:
     platform = PLATFORM
     posts_per_second: int | None = None
+    form_limits = FormLimits(None, CHARACTERS)
 
     def __init__(self, bot_token: str, app_token: str, api_url: str | None, command: str) -> None:
         self._app_token = app_token
         self._command = command
         self._api = api = Api(bot_token, api_url)
         self._installation = installation = Installation()
-        names = Names(api)
+        self._names = names = Names(api)
         self._inbound = Inbound(installation, names)
         self._directory = Directory(api, installation, names)
         self._reader = Reader(api, installation, names)
@@ -41,23 +42,14 @@ class SlackAdapter:
         self._replier = Replier(api, names, self._sender)
 
     async def run(self, handle: Handler, ready: Callable[[], None]) -> None:
-        answering: set[asyncio.Task[None]] = set()
-
-        def arrived(arrival: Arrival | None) -> None:
-            if arrival:
-                task = asyncio.create_task(self._answer(handle, arrival))
-                answering.add(task)
-                task.add_done_callback(answering.discard)
-
+        answerer = Answerer(handle, self._api, self._names, self._replier)
         async with self._api:
             await self._sign_in()
-            app = bolt_app(self._api, self._installation, self._inbound, self._command, arrived)
+            app = bolt_app(self._api, self._installation, self._inbound, self._command, answerer)
             try:
                 await stay_connected(self._api, self._app_token, app, ready)
             finally:
-                for task in answering:
-                    task.cancel()
-                await asyncio.gather(*answering, return_exceptions=True)
+                await answerer.stop()
 
     async def person(self, workspace: str, person: str) -> Person | None:
         return await self._directory.person(workspace, person)
@@ -86,6 +78,12 @@ class SlackAdapter:
     async def update(self, address: Address, id: str, post: Post) -> None:
         await self._sender.update(address, id, post)
 
+    async def delete(self, address: Address, id: str) -> None:
+        await self._sender.delete(address, id)
+
+    async def download(self, upload: Upload, limit: int) -> bytes:
+        return await download(self._api, upload, limit)
+
     async def find(
         self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
     ) -> Receipt | None:
@@ -105,10 +103,3 @@ class SlackAdapter:
                 return await self._installation.check(self._api)
             except Refusal as error:
                 await backoff.wait(str(error), error.retry_after)
-
-    async def _answer(self, handle: Handler, arrival: Arrival) -> None:
-        try:
-            if reply := await handle(arrival.event):
-                await self._replier.reply(arrival, reply)
-        except Exception:
-            log.exception("A Slack event could not be answered.")

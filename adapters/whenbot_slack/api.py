@@ -1,6 +1,7 @@
 """Slack's Web API, with one session, one deadline and one kind of error."""
 
 import asyncio
+import io
 import logging
 from collections.abc import AsyncIterator
 from typing import Any
@@ -18,6 +19,7 @@ Json = dict[str, Any]
 DEADLINE = 10.0
 _SHORT_WAIT = 5.0  # the longest Retry-After that a look-up sits out, since someone may be waiting for it
 _CONNECTIONS = 150  # the outbox's 100 posts at once, and room for replies to pass them
+_POSTING = ("chat.post", "files.completeUploadExternal")
 
 # Below ERROR the SDKs log people's messages and reply URLs, and Bolt warns of a token that it is right to ignore.
 sdk_log = logging.getLogger("whenbot_slack.sdk")
@@ -44,18 +46,18 @@ class Api:
         )
 
     async def __aexit__(self, *_: object) -> None:
-        session = self._session()
+        session = self.session()
         self.client.session = None
         await session.close()
 
     async def call(self, method: str, deadline: float | None = None, **request: Any) -> AsyncSlackResponse:
-        self._session()
+        self.session()
         try:
             async with asyncio.timeout_at(deadline or deadline_in()):
                 return await self.client.api_call(method, **request)
         except Exception as error:
             # Without the cause, which can quote the request's headers.
-            raise sort(error, posting=method.startswith("chat.post")) from None
+            raise sort(error, posting=method.startswith(_POSTING)) from None
 
     async def look_up(self, method: str, **params: str | int) -> AsyncSlackResponse:
         for _ in range(2):
@@ -66,6 +68,16 @@ class Api:
                     raise
                 await asyncio.sleep(error.retry_after)
         return await self.call(method, http_verb="GET", params=params)
+
+    async def repeating(self, method: str, **request: Any) -> AsyncSlackResponse:
+        """For a call that is safe to repeat, and that no outbox will try again."""
+        try:
+            return await self.call(method, **request)
+        except Refusal as error:
+            if error.fault is not Fault.RETRY or (error.retry_after or 0) > _SHORT_WAIT:
+                raise
+            await asyncio.sleep(error.retry_after or 0)
+        return await self.call(method, **request)
 
     async def pages(self, method: str, field: str, **params: str | int) -> AsyncIterator[tuple[list[Any], bool]]:
         """Each page's items, and whether another follows. Slack may give fewer than asked for, even none."""
@@ -79,7 +91,7 @@ class Api:
 
     async def respond(self, url: str, message: Json) -> None:
         """Posts to a `response_url`. Bolt's own `respond` opens a session for each call, and retries."""
-        session = self._session()
+        session = self.session()
         try:
             async with asyncio.timeout(DEADLINE), session.post(url, json=message, proxy=self.client.proxy) as response:
                 answer = await response.text()
@@ -91,7 +103,22 @@ class Api:
         if response.status != 200 or '"ok":false' in answer.replace(" ", ""):
             raise Refusal("", Fault.TARGET, f"Slack no longer takes a reply there (HTTP {response.status}).")
 
-    def _session(self) -> aiohttp.ClientSession:
+    async def upload(self, url: str, content: bytes, deadline: float) -> None:
+        """Posts to an `upload_url`, which needs no token."""
+        session = self.session()
+        try:
+            async with (
+                asyncio.timeout_at(deadline),
+                session.post(url, data=io.BytesIO(content), allow_redirects=False, proxy=self.client.proxy) as response,
+            ):
+                await response.read()
+        except Exception as error:
+            raise sort(error, posting=False) from None
+        if response.status != 200:
+            fault = Fault.RETRY if response.status in (408, 429) or response.status >= 500 else Fault.PAYLOAD
+            raise Refusal("", fault, f"Slack didn't take a file (HTTP {response.status}).")
+
+    def session(self) -> aiohttp.ClientSession:
         if self.client.session is None:
             raise Refusal("", Fault.RETRY, "I'm not connected to Slack yet.")
         return self.client.session

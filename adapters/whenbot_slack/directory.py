@@ -59,13 +59,13 @@ class Directory:
         thread = ""
         if _CHANNEL_ID.fullmatch(reference):
             info = await self._info_if_seen(reference)
-        elif not workspace:
-            return None
         elif link := _PERMALINK.search(reference):
             info = await self._info_if_seen(link["channel"])
             thread = link["thread"] or (f"{link['seconds']}.{link['micros']}" if link["seconds"] else "")
-        else:
+        elif workspace or reference.startswith("#"):
             info = await self._named(reference.removeprefix("#").lower())
+        else:
+            return None
         if info is None:
             return None
         return Channel(

@@ -25,6 +25,15 @@ _INSTALLATION = {
     "accesslimited",
 }
 _PAYLOAD = ("invalid_blocks", "invalid_metadata", "invalid_arg", "msg_", "no_text", "markdown_text", "metadata_")
+_FILES = {
+    "file_uploads_disabled": "This workspace allows no file uploads. Ask an admin, or leave the files out.",
+    "file_uploads_except_images_disabled": "This workspace allows only images to be uploaded. Leave the rest out.",
+    "file_type_not_allowed": "This workspace doesn't allow that type of file. Attach another.",
+    "file_upload_size_restricted": "This workspace doesn't allow so large a file. Attach a smaller one.",
+    "storage_limit_reached": "This workspace has no room for more files. Ask an admin to make some.",
+    "file_not_found": "Slack lost a file that I had uploaded.",
+    "file_update_failed": "Slack couldn't finish an upload.",
+}
 _TARGET = {
     "channel_not_found": f"I can't find that channel: it is deleted, or private without me in it. {INVITE}",
     "not_in_channel": f"I'm not in that channel. {INVITE}",
@@ -63,6 +72,8 @@ def refusal(code: str) -> Refusal:
         return Refusal(code, Fault.INSTALLATION, message)
     if code in _RETRY:
         return Refusal(code, Fault.RETRY, f"Slack is not available just now ({code}).")
+    if code in _FILES:
+        return Refusal(code, Fault.PAYLOAD, _FILES[code])
     if code.startswith(_PAYLOAD):
         return Refusal(code, Fault.PAYLOAD, f"Slack refused the message itself ({code}). Try a shorter, plainer text.")
     return Refusal(code, Fault.TARGET, _TARGET.get(code) or f"Slack doesn't allow that ({code}). Ask an admin why.")
@@ -91,7 +102,9 @@ def sort(error: Exception, posting: bool) -> Refusal:
     if not code:
         return Refusal(code, Fault.RETRY, f"Something other than Slack's API answered (HTTP {status}).")
     if code == "missing_scope":
-        return Refusal(code, Fault.INSTALLATION, missing_scopes(str(data.get("needed", "that this needs"))))
+        needed = str(data.get("needed", "that this needs"))
+        # The scopes for files are optional, so their lack fails one post and holds up no other.
+        return Refusal(code, Fault.PAYLOAD if "files:" in needed else Fault.INSTALLATION, missing_scopes(needed))
     return refusal(code)
 
 

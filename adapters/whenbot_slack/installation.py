@@ -8,7 +8,7 @@ from whenbot_slack.api import Api, Json
 from whenbot_slack.faults import Refusal, missing_scopes
 from whenbot_slack.tokens import BOT_TOKEN
 
-# The manifest also has usergroups:read, whose lack is reported only when a user group is named.
+# The manifest also has usergroups:read, files:read and files:write, whose lack is reported only when they are needed.
 SCOPES = frozenset(
     {
         "app_mentions:read",

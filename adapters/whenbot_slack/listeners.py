@@ -1,14 +1,15 @@
-"""The Bolt app. It acknowledges everything at once, since Slack allows three seconds and an answer may take more."""
+"""The Bolt app. Slack allows three seconds and an answer may take more, so all but a form is acknowledged at once."""
 
 import logging
 import re
-from collections.abc import Callable
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 
+from whenbot_slack.answerer import Answerer
 from whenbot_slack.api import Api, Json, sdk_log
-from whenbot_slack.inbound import Arrival, Inbound
+from whenbot_slack.arrivals import Modal
+from whenbot_slack.inbound import Inbound
 from whenbot_slack.installation import Installation
 
 log = logging.getLogger(__name__)
@@ -16,9 +17,7 @@ log = logging.getLogger(__name__)
 _ANY = re.compile("")
 
 
-def bolt_app(
-    api: Api, installation: Installation, inbound: Inbound, command: str, arrived: Callable[[Arrival | None], None]
-) -> AsyncApp:
+def bolt_app(api: Api, installation: Installation, inbound: Inbound, command: str, answerer: Answerer) -> AsyncApp:
     # With SLACK_CLIENT_ID and SLACK_CLIENT_SECRET in the environment Bolt drops its token, but it keeps this.
     async def authorize() -> AuthorizeResult:
         return AuthorizeResult(enterprise_id=None, team_id=installation.workspace, bot_user_id=installation.user)
@@ -39,15 +38,25 @@ def bolt_app(
             log.warning(
                 "The Slack app's command is %s. Set WHENBOT_COMMAND to match, or help will be wrong.", body["command"]
             )
-        arrived(inbound.command(body))
+        answerer.answer(inbound.command(body))
 
     @app.block_action(_ANY)
     async def on_click(ack: AsyncAck, body: Json) -> None:
         await ack()
-        arrived(inbound.click(body))
+        answerer.answer(inbound.click(body))
+
+    @app.message_shortcut(_ANY)
+    async def on_shortcut(ack: AsyncAck, body: Json) -> None:
+        await ack()
+        answerer.answer(inbound.shortcut(body))
+
+    @app.view(_ANY)
+    async def on_submission(ack: AsyncAck, body: Json) -> None:
+        modal = Modal.of(body["view"])
+        await ack(**await answerer.acknowledgement(inbound.submission(body, modal), modal))
 
     @app.event(_ANY)
     async def on_event(event: Json) -> None:
-        arrived(inbound.event(event))
+        answerer.answer(inbound.event(event))
 
     return app

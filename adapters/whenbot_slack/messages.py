@@ -46,30 +46,40 @@ def thread_of(message: Json) -> str:
     return "" if thread == message.get("ts") else thread
 
 
-def count_parts(post: Post) -> int:
+def text_parts(post: Post) -> int:
     return len(markdown_parts(post.text) if post.markdown else split(encode(post.text), _BLOCKS))
 
 
 async def post_message(post: Post, part: int, names: Names) -> tuple[Message, bool]:
-    """One part of a post, and whether another follows."""
-    if post.markdown:
+    """One part of a post's text, and whether more of its text follows."""
+    if post.files and not post.text.strip():
+        # Only a message of the bot's own can carry the metadata, so one goes before the files all the same.
+        names_only = escape(", ".join(file.name for file in post.files))
+        message, more = Message(names_only, [] if post.footer else _sections(names_only)), False
+    elif post.markdown:
         parts = markdown_parts(post.text)
         known = await names.in_mentions(mentions_of(parts[part]))
         message = Message(plain_text(parts[part], known), [rich_text(parts[part], known)], options=_NO_PREVIEWS)
         more = part + 1 < len(parts)
     else:
         texts = split(encode(post.text), _BLOCKS)
-        text = await _defused(texts[part], post.pings, names) if "<" in texts[part] else texts[part]
+        text = (
+            await _defused(texts[part], () if post.above else post.pings, names) if "<" in texts[part] else texts[part]
+        )
         # To preview an address in code that awaits approval, Slack would fetch it.
         message = Message(text, _exact(text), options=_NO_PREVIEWS if post.buttons and "```" in text else None)
         more = part + 1 < len(texts)
+    if post.above.strip() and not part:
+        above = await _defused(encode(post.above), post.pings, names)
+        message.text = f"{above}\n{message.text}"
+        message.blocks.insert(0, _section(split(above, _SECTION)[0]) | {"block_id": "above"})
     if not more:
         if post.footer:
             message.footer = post.footer
             footer = {"type": "plain_text", "text": post.footer, "emoji": False}
             message.blocks.append({"type": "context", "elements": [footer]})
         if post.buttons:
-            message.blocks.append(_actions(post.buttons))
+            message.blocks.append(actions(post.buttons))
     return message, more
 
 
@@ -98,9 +108,14 @@ async def card_messages(card: Card, names: Names) -> list[Message]:
     else:
         blocks = [rich_text(title + lines, known)]
     if card.buttons:
-        blocks.append(_actions(card.buttons))
+        blocks.append(actions(card.buttons))
     blocks = [block for block in blocks if block.get("elements") != []]
     return [Message(text, blocks, options=_NO_PREVIEWS), *overflow] if blocks else overflow
+
+
+async def card_blocks(card: Card, names: Names) -> list[Json]:
+    """All of a card, for a view."""
+    return [block for message in await card_messages(card, names) for block in message.blocks]
 
 
 async def _defused(mrkdwn: str, pings: Sequence[str], names: Names) -> str:
@@ -157,7 +172,7 @@ def _section(mrkdwn: str) -> Json:
     return {"type": "section", "text": {"type": "mrkdwn", "text": mrkdwn, "verbatim": True}, "expand": True}
 
 
-def _actions(buttons: Sequence[Button]) -> Json:
+def actions(buttons: Sequence[Button]) -> Json:
     # An action_id must be unique in its block, which an action need not be.
     elements = [
         {

@@ -113,7 +113,7 @@ class Reader:
         people = {message["user"] for message in messages if "user" in message and not _bot_name(message)}
         channels: set[str] = set()
         names: dict[str, str] = {}
-        for mrkdwn in map(_mrkdwn, messages):
+        for mrkdwn in map(mrkdwn_of, messages):
             names.update(_LABELLED_CHANNEL.findall(mrkdwn))
             mentions = mentions_in(decode(mrkdwn))
             people.update(mention.id for mention in mentions if mention.kind is Mentioned.PERSON)
@@ -159,11 +159,11 @@ def _bot_name(message: Json) -> str:
 
 
 def _readable(message: Json, names: Mapping[str, str]) -> str:
-    text = decode(_mrkdwn(message))
+    text = decode(mrkdwn_of(message))
     return "".join(piece if isinstance(piece, str) else in_words(piece, names) for piece in pieces(text))
 
 
-def _mrkdwn(message: Json) -> str:
+def mrkdwn_of(message: Json) -> str:
     """A person's blocks only repeat their text. An integration's often hold all that it has to say."""
     texts = [message.get("text", "")]
     if message.get("bot_id"):

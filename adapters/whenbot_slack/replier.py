@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from whenbot.platforms.events import Click, Interaction, Placement, Reply, Typed
 from whenbot.platforms.posts import Fault
 from whenbot_slack.api import Api, Json
+from whenbot_slack.arrivals import Arrival
 from whenbot_slack.faults import Refusal
-from whenbot_slack.inbound import Arrival
 from whenbot_slack.messages import Message, card_messages
 from whenbot_slack.names import Names
 from whenbot_slack.sender import Sender
@@ -26,34 +26,40 @@ class Replier:
         self._names = names
         self._sender = sender
 
-    async def reply(self, arrival: Arrival, reply: Reply) -> None:
-        event = arrival.event
-        if not isinstance(event, Interaction):
-            return
+    async def reply(self, arrival: Arrival, event: Interaction, reply: Reply) -> None:
         for index, message in enumerate(await card_messages(reply.card, self._names)):
             # Only the first message may take a clicked card's place.
             private = reply.placement is Placement.PRIVATE or (index > 0 and isinstance(event, Click))
-            try:
-                await _deliver(message, self._route(arrival, event, private))
-            except Refusal as error:
-                log.warning("A reply to %s in %s failed, so it goes by DM: %s", event.person, event.channel, error)
+            for route in self._routes(arrival, event, private or arrival.modal is not None):
+                try:
+                    await _deliver(message, route)
+                    break
+                except Refusal as error:
+                    log.warning("A reply to %s in %s failed: %s", event.person, event.channel, error)
+            else:
+                log.warning("A reply to %s could not be shown where they asked, so it goes by DM.", event.person)
                 await self._by_dm(event.person, message)
 
-    def _route(self, arrival: Arrival, event: Interaction, private: bool) -> Route:
-        thread = {"thread_ts": event.thread} if event.thread else {}
-        if isinstance(event, Click) and not private and arrival.response_url:
+    def _routes(self, arrival: Arrival, event: Interaction, private: bool) -> list[Route]:
+        """To be tried in turn."""
+        origin, thread = arrival.origin, {"thread_ts": event.thread} if event.thread else {}
+        if not event.channel:
+            return []
+        if isinstance(event, Click) and not private and origin.response_url:
             # The only way to change an ephemeral card. Each click brings a new URL, so nothing need be remembered.
-            return self._respond(arrival.response_url, {"replace_original": True})
-        if arrival.in_dm:
-            return self._call("chat.postMessage", {"channel": event.channel, **thread})
-        if arrival.response_url:
+            return [self._respond(origin.response_url, {"replace_original": True})]
+        if origin.in_dm:
+            return [self._call("chat.postMessage", {"channel": event.channel, **thread})]
+        # Not under a top-level mention: an ephemeral message shows in a thread only if the thread already exists.
+        ephemeral = self._call("chat.postEphemeral", {"channel": event.channel, "user": event.person, **thread})
+        if origin.response_url:
             # Unlike chat.postEphemeral, this works in a channel that the bot is not in.
-            new = {"response_type": "ephemeral", "replace_original": False}
-            return self._respond(arrival.response_url, new | thread)
+            new = self._respond(origin.response_url, {"response_type": "ephemeral", "replace_original": False} | thread)
+            # A form can stay open for longer than the URL's 30 minutes.
+            return [new, ephemeral] if arrival.modal else [new]
         if private or not isinstance(event, Typed):
-            # Not under a top-level mention: an ephemeral message shows in a thread only if the thread already exists.
-            return self._call("chat.postEphemeral", {"channel": event.channel, "user": event.person, **thread})
-        return self._call("chat.postMessage", {"channel": event.channel, "thread_ts": event.thread or event.message})
+            return [ephemeral]
+        return [self._call("chat.postMessage", {"channel": event.channel, "thread_ts": event.thread or event.message})]
 
     def _respond(self, url: str, where: Json) -> Route:
         return lambda payload: self._api.respond(url, payload | where)

@@ -6,7 +6,7 @@ import secrets
 
 from whenbot.config.settings import Settings
 from whenbot.platforms.cards import Card
-from whenbot.platforms.events import Interaction, Placement, Reply
+from whenbot.platforms.events import HomeOpened, Interaction, Placement, Reply
 from whenbot.platforms.posts import Address, Post
 from whenbot_slack import create
 
@@ -17,6 +17,9 @@ class Bot:
         self.adapter = create(Settings())
         self.events = []
         self.ready = asyncio.Event()
+        self.home = Reply(Card(title="Home"))
+        self.may_answer = asyncio.Event()  # cleared, it makes `handle` slow
+        self.may_answer.set()
         self.answers(Card(title="Done"))
 
     async def __aenter__(self):
@@ -36,10 +39,13 @@ class Bot:
     async def handle(self, event):
         self.events.append(event)
         self.stage.changed()
+        if isinstance(event, HomeOpened):
+            return self.home
+        await self.may_answer.wait()
         return self.reply if isinstance(event, Interaction) and not event.by_bot else None
 
-    def answers(self, card, placement=Placement.USUAL):
-        self.reply = Reply(card, placement)
+    def answers(self, card, placement=Placement.USUAL, form=None):
+        self.reply = Reply(card, placement, form)
 
     async def channel(self, name):
         return await self.adapter.channel(self.stage.workspace, self.stage.ids[name])

@@ -41,8 +41,13 @@ async def test_a_name_is_found_on_a_later_page_and_follows_a_renaming(stage, bot
 
 
 async def test_what_the_bot_cannot_see_in_that_workspace_is_not_found(stage, bot):
-    asked = [(stage.workspace, "#uninvited"), ("", stage.ids["uninvited"]), ("", "#eng"), ("T0OTHER", stage.ids["eng"])]
+    asked = [(stage.workspace, "#uninvited"), ("", stage.ids["uninvited"]), ("", "eng"), ("T0OTHER", stage.ids["eng"])]
     assert [await bot.adapter.channel(*question) for question in asked] == [None] * 4
+
+
+async def test_a_name_is_found_without_a_workspace(stage, bot):
+    assert await bot.adapter.channel("", "#eng") == await bot.channel("eng")
+    assert await bot.adapter.channel("", "#uninvited") is None
 
 
 async def test_a_link_to_a_message_or_to_a_reply_names_its_thread(stage, bot):

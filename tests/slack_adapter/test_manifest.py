@@ -13,7 +13,7 @@ from tests.stages.slack.workspace import MANIFEST
 from whenbot.config.settings import Settings
 from whenbot.platforms.cards import Button, Card, Code, Link, Moment, Strong
 from whenbot.platforms.mentions import Mention, Mentioned
-from whenbot.platforms.posts import FOOTER_LIMIT, Address, Post
+from whenbot.platforms.posts import FOOTER_LIMIT, Address, File, Post
 from whenbot_slack.installation import SCOPES
 
 ROOT = Path(__file__).parents[2]
@@ -25,11 +25,11 @@ needs_specs = pytest.mark.skipif(not SPECS.is_dir(), reason="Slack's schemas are
 def test_the_start_up_check_and_the_docs_name_the_manifests_scopes():
     table = (ROOT / "docs" / "slack.md").read_text().partition("## Scopes")[2].partition("\n## ")[0]
     documented = {scope for row in re.findall(r"^\|([^|]+)\|", table, re.M) for scope in re.findall("`(.+?)`", row)}
-    assert GRANTED == SCOPES | {"usergroups:read"} == documented
+    assert GRANTED == SCOPES | {"usergroups:read", "files:read", "files:write"} == documented
 
 
-async def test_the_bot_starts_without_the_scope_for_user_groups(stage):
-    stage.methods.scopes.remove("usergroups:read")
+async def test_the_bot_starts_without_the_scopes_for_user_groups_and_files(stage):
+    stage.methods.scopes -= {"usergroups:read", "files:read", "files:write"}
     async with Bot(stage):
         assert (await stage.dm("member", "list")).text == "Done"
 
@@ -52,6 +52,9 @@ async def test_every_scope_is_needed(stage, bot):
         await bot.adapter.access(channel, stage.ids["member"])
         await bot.adapter.send(Address(channel.id), Post("hello"), "0" * 21, 0)
         await bot.adapter.find(Address(channel.id), Post("hello"), "0" * 21, 0, datetime.now(UTC))
+    await bot.send("hello", files=(File("1", "a.txt", 1, b"a"),))
+    await stage.dm("member", "import", files={"a.csv": b"a"})
+    await bot.adapter.download(bot.events[0].files[0], 1)
     # These two bring events, and allow no call.
     assert stage.methods.scopes_used | {"commands", "app_mentions:read"} == GRANTED
 
@@ -61,7 +64,8 @@ async def test_every_subscribed_event_is_handled(stage, bot):
     for name in names:
         kind, _, channel_type = name.partition(".")
         user = stage.slack.user("member") if kind == "user_change" else stage.ids["member"]
-        await stage.event({"type": kind, "channel_type": channel_type, "channel": "C0ENG", "user": user, "ts": "1.1"})
+        where = {"channel_type": channel_type, "channel": "C0ENG", "tab": "home"}
+        await stage.event({"type": kind, **where, "user": user, "ts": "1.1", "event_ts": "1.1"})
     await stage.until(lambda: len(bot.events) >= len(names), 2)
     assert len(bot.events) == len(names)
 

@@ -92,6 +92,24 @@ async def test_only_the_allowed_mentions_ping_and_the_rest_stay_readable(stage, 
     assert seen.text.endswith("<!everyone> @admin")
 
 
+@pytest.mark.parametrize("refused", [False, True])
+async def test_only_the_allowed_mentions_in_the_line_above_ping_and_only_on_the_first_part(stage, bot, refused):
+    stage.server.spoil("chat.postMessage", "invalid_blocks", times=refused)
+    team, other = stage.tag("team"), stage.tag("other")
+    text = f"{other} {team} @here " + "word " * 1000
+    first, second = await bot.send(text, markdown=True, above=f"{team} & @here", pings=(team, other))
+    assert (first.pinged, second.pinged) == ({"team"}, set())
+    assert first.body.startswith(f"{team} & @here\n@other ")
+    assert (first.body.count(team), "&" in second.body) == (1, False)
+
+
+async def test_deleting_a_part_removes_it_alone_and_can_be_repeated(stage, bot):
+    first, second = await bot.send("word " * 1000, "@member", markdown=True)
+    for _ in range(2):
+        await bot.adapter.delete(Address(stage.ids["member"], is_person=True), first.id)
+    assert (first.deleted, second.deleted) == (True, False)
+
+
 async def test_a_plain_post_is_one_call_with_a_footer_block_and_a_link(stage, bot):
     before = len(stage.server.calls)
     post = Post("Standup", footer="Scheduled by member", buttons=(Button("Stop", "stop:1"),))
