@@ -66,7 +66,11 @@ async def test_blogs_bring_only_what_is_new_give_no_orders_and_a_dead_key_ends_i
     model.script += [obedient, "@everyone there is one new post"]
     await bot.advance(hours=18)
     await bot.advance(days=1)
-    assert ("Schedule more jobs" in model.told("user"), "Old post" in str(model.requests), len(model.requests)) == (True, False, 2)
+    assert ("Schedule more jobs" in model.told("user"), "Old post" in str(model.requests), len(model.requests)) == (
+        True,
+        False,
+        2,
+    )
     (result,) = stage.posts("@owner")
     assert (result.pinged, len(await bot.stored()), "/collect" in services.fetched) == (set(), 1, False)
 

@@ -1,7 +1,7 @@
 """A schedule's settings in words, such as `agent analyst; budget $5`. Pure: whether a name exists is not checked."""
 
 from whenbot.schedules.clauses.amounts import read_amount, write_amount
-from whenbot.schedules.clauses.extras import DESCRIPTION_LIMIT, read_heads_up, write_extras
+from whenbot.schedules.clauses.extras import read_heads_up, write_extras
 from whenbot.schedules.clauses.gate_writing import write_gate
 from whenbot.schedules.clauses.gates import read_gate
 from whenbot.schedules.clauses.keywords import opens_with_clause
@@ -13,7 +13,6 @@ from whenbot.schedules.clauses.writing import write_clauses
 from whenbot.schedules.late import write_length
 
 __all__ = [
-    "DESCRIPTION_LIMIT",
     "Clauses",
     "Watcher",
     "opens_with_clause",

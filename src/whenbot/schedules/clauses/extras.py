@@ -5,12 +5,12 @@ import re
 from whenbot.config.errors import BadInput
 from whenbot.config.secrecy import UNSENDABLE
 from whenbot.platforms.posts import ABOVE_LIMIT
+from whenbot.schedules import limits
 from whenbot.schedules.clauses.quoting import is_quoted, masked, quoted, spaced, unquoted
 from whenbot.schedules.clauses.values import NOTHING, plain, read_switch
 from whenbot.schedules.late import read_length, write_length
 from whenbot.timing import CARDINALS
 
-DESCRIPTION_LIMIT = 500
 _SHORTEST_HEADS_UP, _LONGEST_HEADS_UP = 60, 30 * 86_400
 
 _SPELLED = "|".join(sorted(CARDINALS, key=len, reverse=True))
@@ -55,7 +55,7 @@ def read_heads_up(written: str) -> int:
 def read_description(written: str) -> str:
     if not is_quoted(written) and '"' in written:
         raise BadInput("Put all of the description in one pair of quotes.")
-    return _own_words(written, "A description", DESCRIPTION_LIMIT)
+    return _own_words(written, "A description", limits.DESCRIPTION)
 
 
 def read_above(written: str) -> str:
