@@ -40,6 +40,7 @@ def _own_home(tmp_path, monkeypatch, cluster):
             monkeypatch.delenv(name)
     monkeypatch.setenv("WHENBOT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("WHENBOT_TIMEZONE", "America/New_York")
+    monkeypatch.setenv("WHENBOT_WEB", "off")
     if cluster:
         monkeypatch.setenv("WHENBOT_DATABASE_URL", cluster.new_database())
     monkeypatch.chdir(tmp_path)

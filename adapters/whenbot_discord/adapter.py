@@ -27,7 +27,11 @@ class DiscordAdapter:
         self._calls = Calls(lambda: self.client.serving.is_set())
         self.client: Client = Client(settings.command, self._calls.trace)
 
-    async def run(self, handle: Handler, ready: Callable[[], None]) -> None:
+    @property
+    def is_connected(self) -> bool:
+        return self.client.is_listening
+
+    async def run(self, handle: Handler | None, ready: Callable[[], None]) -> None:
         self.client.hand_to(handle, ready)
         async with self.client:
             await gateway.stay_connected(self.client, self._settings)

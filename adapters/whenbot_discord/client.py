@@ -30,15 +30,18 @@ class Client(discord.Client):
             http_trace=trace,
         )
         self.serving = asyncio.Event()
+        self.is_listening = False
         self._command = command
         self._handling: set[asyncio.Task[Any]] = set()
 
-    def hand_to(self, handle: Handler, ready: Callable[[], None]) -> None:
+    def hand_to(self, handle: Handler | None, ready: Callable[[], None]) -> None:
         self._handle, self._announce = handle, ready
 
     async def setup_hook(self) -> None:
         # Asking for a privileged intent that is switched off closes the gateway. The SDK reads these as it identifies.
         self._wanted.message_content = has_content_intent(self.application_flags)
+        if self._handle is None:
+            return
         try:
             await self.http.bulk_upsert_global_commands(self.application_id or 0, commands.definitions(self._command))
         except discord.HTTPException as error:
@@ -48,6 +51,7 @@ class Client(discord.Client):
 
     async def close(self) -> None:
         self.serving.clear()
+        self.is_listening = False
         # The SDK leaves its wait for `ready` running, which then fails on the closed client.
         if waiting := self._connection._ready_task:
             self._handling.add(waiting)
@@ -56,7 +60,14 @@ class Client(discord.Client):
         await asyncio.gather(*self._handling, return_exceptions=True)
         await super().close()
 
+    async def on_resumed(self) -> None:
+        self.is_listening = True
+
+    async def on_disconnect(self) -> None:
+        self.is_listening = False
+
     async def on_connect(self) -> None:
+        self.is_listening = True
         # The SDK's own `ready` comes 2 s after the last server, even when all of them have arrived.
         if not any(guild.unavailable for guild in self.guilds):
             await self.on_ready()
@@ -71,11 +82,13 @@ class Client(discord.Client):
             self._announce()
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        self._note_task()
-        await interactions.answer(interaction, self._command, self._deliver)
+        if self._handle:
+            self._note_task()
+            await interactions.answer(interaction, self._command, self._deliver)
 
     async def on_message(self, message: discord.Message) -> None:
-        await messages.answer(self, message, self._command, self._deliver)
+        if self._handle:
+            await messages.answer(self, message, self._command, self._deliver)
 
     async def on_guild_update(self, _before: discord.Guild, guild: discord.Guild) -> None:
         await self._rights_changed(guild.id)
@@ -120,7 +133,7 @@ class Client(discord.Client):
         await self._deliver(RightsChanged(platform="discord", workspace=str(guild), person=person, channel=channel))
 
     async def _deliver(self, event: Event) -> Reply | None:
-        if self.is_closed():
+        if self.is_closed() or self._handle is None:
             return None
         self._note_task()
         await self.serving.wait()

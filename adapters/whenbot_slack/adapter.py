@@ -1,5 +1,6 @@
 """Joins the parts into the `Adapter` that Whenbot uses."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
@@ -32,6 +33,7 @@ class SlackAdapter:
     def __init__(self, bot_token: str, app_token: str, api_url: str | None, command: str) -> None:
         self._app_token = app_token
         self._command = command
+        self._listening = asyncio.Event()
         self._api = api = Api(bot_token, api_url)
         self._installation = installation = Installation()
         self._names = names = Names(api)
@@ -41,13 +43,20 @@ class SlackAdapter:
         self._sender = Sender(api, installation, names)
         self._replier = Replier(api, names, self._sender)
 
-    async def run(self, handle: Handler, ready: Callable[[], None]) -> None:
-        answerer = Answerer(handle, self._api, self._names, self._replier)
+    @property
+    def is_connected(self) -> bool:
+        return self._listening.is_set()
+
+    async def run(self, handle: Handler | None, ready: Callable[[], None]) -> None:
         async with self._api:
             await self._sign_in()
+            if handle is None:
+                ready()
+                return await asyncio.Future()
+            answerer = Answerer(handle, self._api, self._names, self._replier)
             app = bolt_app(self._api, self._installation, self._inbound, self._command, answerer)
             try:
-                await stay_connected(self._api, self._app_token, app, ready)
+                await stay_connected(self._api, self._app_token, app, ready, self._listening)
             finally:
                 await answerer.stop()
 

@@ -43,7 +43,9 @@ class Backoff:
         await asyncio.sleep(seconds)
 
 
-async def stay_connected(api: Api, token: str, app: AsyncApp, ready: Callable[[], None]) -> None:
+async def stay_connected(
+    api: Api, token: str, app: AsyncApp, ready: Callable[[], None], listening: asyncio.Event
+) -> None:
     """Raises `SettingError` if the token is refused before it has ever worked. Later, that is one more outage."""
     backoff, accepted, first = Backoff(), False, True
     while True:
@@ -63,7 +65,7 @@ async def stay_connected(api: Api, token: str, app: AsyncApp, ready: Callable[[]
             ready()
         if url:
             began = time.monotonic()
-            if not await _Socket(api, token, app).serve(url):
+            if not await _Socket(api, token, app).serve(url, listening):
                 problem = PlatformError(Fault.RETRY, "Slack's Socket Mode handshake failed.")
             elif time.monotonic() - began > _STEADY:
                 backoff = Backoff()
@@ -78,17 +80,19 @@ class _Socket(SocketModeClient):
         self._lost = asyncio.Event()
         self.socket_mode_request_listeners.append(self._dispatch)
 
-    async def serve(self, url: str) -> bool:
+    async def serve(self, url: str, listening: asyncio.Event) -> bool:
         """Until the connection is lost. False if it was never made."""
         self.wss_uri = url
         try:
             async with asyncio.timeout(HANDSHAKE):
                 await self.connect()  # type: ignore[no-untyped-call]
             log.info("Connected to Slack.")
+            listening.set()
             await self._lost.wait()
         except TimeoutError:
             return False
         finally:
+            listening.clear()
             await self._shut()
         return True
 

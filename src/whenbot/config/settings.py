@@ -19,6 +19,7 @@ TERMINAL = "terminal"
 TERMINAL_USER = "me"
 
 _POSTGRES = re.compile(r"postgres(ql)?://([^/\s]*@)?([\w.-]*|\[[0-9a-f:]+\])(:\d+)?(/\S*)?")
+_LISTENER = re.compile(r"(?P<host>[\w.-]+|\[[0-9a-f:]+\]):(?P<port>\d{1,5})")
 _OWNER = re.compile(r"slack:[UW][A-Z0-9]+|discord:\d+")
 
 
@@ -56,6 +57,8 @@ class Settings(BaseSettings):
     model: str | None = None
     model_url: WebUrl | None = None
     model_key: SecretStr | None = None
+    web: str = "127.0.0.1:8340"
+    web_url: WebUrl | None = None
 
     @field_validator("home")
     @classmethod
@@ -85,6 +88,38 @@ class Settings(BaseSettings):
         if not re.fullmatch(r"/?[a-z0-9_-]{1,31}", command):
             raise ValueError("use up to 31 lower-case letters, digits, - or _")
         return command.removeprefix("/")
+
+    @field_validator("web")
+    @classmethod
+    def _listener(cls, web: str) -> str:
+        if web.lower() != "off" and not (
+            (match := _LISTENER.fullmatch(web.lower())) and 0 < int(match["port"]) < 65_536
+        ):
+            raise ValueError("write it like 127.0.0.1:8340, or off")
+        return web.lower()
+
+    @field_validator("web_url")
+    @classmethod
+    def _origin(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://[^/?#@]+/?", url):
+            raise ValueError("give the dashboard a host of its own, with no path, like https://whenbot.example.com")
+        return url and url.lower().removesuffix("/")
+
+    @property
+    def listener(self) -> tuple[str, int] | None:
+        """The host and port on which this process serves the dashboard."""
+        match = _LISTENER.fullmatch(self.web)
+        return (match["host"].strip("[]"), int(match["port"])) if match else None
+
+    @property
+    def site(self) -> str | None:
+        """Where people find the dashboard. Another process may be serving it."""
+        own = re.sub(r"^(0\.0\.0\.0|\[::\]):", "localhost:", self.web)
+        return self.web_url or (f"http://{own}" if self.listener else None)
+
+    @property
+    def site_is_local(self) -> bool:
+        return bool(re.match(r"https?://(localhost|127\.[\d.]+|\[::1\])(:|$)", self.site or ""))
 
     @cached_property
     def definitions(self) -> Definitions:

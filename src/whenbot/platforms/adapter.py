@@ -21,10 +21,14 @@ class Adapter(Protocol):
     posts_per_second: int | None  # where the platform limits all of an installation's processes together
     form_limits: FormLimits
 
-    async def run(self, handle: Handler, ready: Callable[[], None]) -> None:
+    @property
+    def is_connected(self) -> bool:
+        """Events can reach it just now."""
+
+    async def run(self, handle: Handler | None, ready: Callable[[], None]) -> None:
         """Serve until cancelled, through outages. Calls `ready` once the other calls work, before any `handle`.
 
-        Raises `SettingError` when a token or scope is refused.
+        Raises `SettingError` when a token or scope is refused. With no `handle` it takes no event from another process.
         """
 
     async def person(self, workspace: str, person: str) -> Person | None:
@@ -58,7 +62,7 @@ class Adapter(Protocol):
         """Send one part of a post, from 0, marked with `key` (21 hex digits), and never twice within one call.
 
         How a post is cut into parts never depends on its footer. `first` is the id in part 0's receipt: given that, the
-        later parts of a Markdown post in a channel go in a thread under it, or in the channel if that is refused.
+        later parts of a Markdown post in a channel go in a thread under it, or in the channel if that is refused. With no `handle` it takes no event from another process.
         """
 
     async def update(self, address: Address, id: str, post: Post) -> None:

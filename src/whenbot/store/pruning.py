@@ -18,6 +18,8 @@ from whenbot.store.tables import (
     event,
     gate_state,
     miss,
+    once,
+    pass_,
     place,
     remark,
     run,
@@ -80,6 +82,8 @@ def _forget(connection: Connection, now: datetime) -> None:
     before = now - _REMEMBER
     connection.execute(delete(alert).where(alert.c.raised_at < now - alerts.STANDS_FOR))
     files.sweep(connection, before)
+    connection.execute(delete(once).where(once.c.at < before))
+    connection.execute(delete(pass_).where(pass_.c.expires_at < now))
     connection.execute(delete(event).where(event.c.seen_at < before))
     awaited = select(run.c.id).where(run.c.id == approval.c.run_id, run.c.status != RunStatus.DONE)
     connection.execute(delete(approval).where(approval.c.deadline < before, ~awaited.exists()))

@@ -131,6 +131,12 @@ class Deed(StrEnum):
     ERASED = auto()
 
 
+class PassKind(StrEnum):
+    LINK = auto()
+    SESSION = auto()
+    TOKEN = auto()
+
+
 class DeliveryStatus(StrEnum):
     """(early →) pending → sending → sent or failed; or from sending back to pending, at once or after being held."""
 
@@ -391,6 +397,21 @@ class Entry(Record):
     detail: str
     at: At
     untold: bool | None = None  # the log channel has yet to hear of it
+
+
+class Pass(Record):
+    digest: str = Field(primary_key=True)  # of its secret
+    kind: PassKind = Field(sa_type=named(PassKind))
+    platform: str  # empty for the operator, like the next two
+    workspace: str
+    person: str
+    name: str  # a token's; otherwise its holder's
+    created_at: At
+    expires_at: MaybeAt = None
+
+    @property
+    def id(self) -> str:
+        return self.digest[:8]
 
 
 class Note(Record):

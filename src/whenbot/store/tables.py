@@ -10,6 +10,7 @@ from whenbot.store.records import (
     Delivery,
     Entry,
     Note,
+    Pass,
     Place,
     Profile,
     Remark,
@@ -162,6 +163,21 @@ class _Entry(Entry, table=True):
     )
 
 
+class _Pass(Pass, table=True):
+    __tablename__ = "pass"
+
+
+class _Once(SQLModel, table=True):
+    """What an API request with an idempotency key did, so that repeating it does no more."""
+
+    __tablename__ = "once"
+    key: str = Field(primary_key=True)  # a digest of the caller and their key
+    request: str  # a digest
+    schedule_id: str
+    run_id: str
+    at: At
+
+
 class _File(SQLModel, table=True):
     __tablename__ = "file"
     id: str = Field(primary_key=True)
@@ -215,6 +231,8 @@ saved_prompt = metadata.tables["saved_prompt"]
 workspace = metadata.tables["workspace"]
 person = metadata.tables["person"]
 entry = metadata.tables["entry"]
+pass_ = metadata.tables["pass"]
+once = metadata.tables["once"]
 file = metadata.tables["file"]
 event = metadata.tables["event"]
 miss = metadata.tables["miss"]

@@ -1,0 +1,54 @@
+"""Turns each class of error into one answer: a page for a person, and JSON for a program."""
+
+import logging
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from whenbot.cards import wording
+from whenbot.config.errors import NotAllowed, StoreUnavailable, WhenbotError
+from whenbot.platforms.posts import Fault, PlatformError
+from whenbot.schedules.passes import NotSignedIn
+from whenbot.schedules.rights import NeedsConfirmation
+from whenbot.schedules.views import NoSuchSchedule
+from whenbot.web.rendering import page
+
+log = logging.getLogger(__name__)
+
+ERRORS = (WhenbotError, HTTPException, RequestValidationError, Exception)
+_FOR_PROGRAMS = ("/api/", "/metrics", "/healthz")
+
+
+async def refuse(request: Request, error: Exception) -> Response:
+    status, message = explained(error)
+    if request.url.path.startswith(_FOR_PROGRAMS):
+        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else getattr(error, "headers", None)
+        return JSONResponse({"error": message, "about": getattr(error, "about", "") or None}, status, headers)
+    return page(request, "signed_out.html" if status == 401 else "refusal.html", status, message=message)
+
+
+def explained(error: Exception) -> tuple[int, str]:
+    match error:
+        case NotSignedIn():
+            return 401, str(error)
+        case NotAllowed():
+            return 403, str(error)
+        case NoSuchSchedule():
+            return 404, str(error)
+        case NeedsConfirmation():
+            return 409, str(error)
+        case PlatformError(fault=Fault.RETRY | Fault.UNKNOWN | Fault.INSTALLATION):
+            return 503, f"{error} I have changed nothing. Try again in a moment."
+        case StoreUnavailable():
+            log.error("A web request failed. %s", error)
+            return 503, "I can't use my database just now. Try again in a moment."
+        case WhenbotError():
+            return 422, str(error)
+        case RequestValidationError():
+            return 422, " ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}." for one in error.errors()[:5])
+        case HTTPException():
+            return error.status_code, "There is no such page." if error.status_code == 404 else error.detail
+    log.error("A web request failed", exc_info=error)
+    return 500, wording.OUR_FAULT
