@@ -15,6 +15,10 @@ def serve() -> None:
     """Connect to Slack and Discord, whichever have tokens, until stopped."""
     from whenbot.cli.process import run_bot
 
+    log_as_a_service()
+    run_bot(in_terminal=False)
+
+
+def log_as_a_service() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("whenbot").setLevel(logging.INFO)
-    run_bot(in_terminal=False)

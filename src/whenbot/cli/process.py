@@ -5,10 +5,12 @@ import gc
 import logging
 import signal
 import sys
+from collections.abc import Awaitable, Callable
 from contextlib import closing
 from importlib.metadata import entry_points
 
 from whenbot.chat.desk import Desk
+from whenbot.cli import site
 from whenbot.cli.setup import checked_settings
 from whenbot.config.errors import SettingError, WhenbotError
 from whenbot.config.model import default_model
@@ -24,9 +26,22 @@ log = logging.getLogger(__name__)
 
 
 def run_bot(in_terminal: bool) -> None:
+    settings = checked_settings()
+    if not (adapters := _adapters(settings, in_terminal)):
+        raise SettingError(
+            "There is nothing to connect to. Run `whenbot init`, or set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or "
+            "DISCORD_TOKEN, in the environment or in .env. To try the bot with no tokens, run `whenbot chat`."
+        )
+    _until_signalled(lambda stop: serve(settings, adapters, stop))
+
+
+def run_site() -> None:
+    settings = checked_settings()
+    _until_signalled(lambda stop: site.serve_alone(settings, _adapters(settings, in_terminal=False), stop))
+
+
+def _until_signalled(work: Callable[[asyncio.Event], Awaitable[None]]) -> None:
     async def until_signalled() -> None:
-        settings = checked_settings()
-        adapters = _adapters(settings, in_terminal)
         stop = asyncio.Event()
         loop = asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -36,7 +51,7 @@ def run_bot(in_terminal: bool) -> None:
         gc.set_threshold(20_000)
         # A post needs the interpreter dozens of times, and a busy model library keeps it for this long each time.
         sys.setswitchinterval(0.0002)
-        await serve(settings, adapters, stop)
+        await work(stop)
 
     asyncio.run(until_signalled())
 
@@ -72,6 +87,7 @@ async def serve(settings: Settings, adapters: list[Adapter], stop: asyncio.Event
 
         running = {asyncio.create_task(attend(adapter)): adapter.platform for adapter in adapters}
         stopping = asyncio.create_task(stop.wait())
+        web = asyncio.create_task(site.serve_beside(database, settings, connected, operations))
         try:
             while running and not stop.is_set():
                 await asyncio.wait([*running, stopping], return_when=asyncio.FIRST_COMPLETED)
@@ -88,18 +104,12 @@ async def serve(settings: Settings, adapters: list[Adapter], stop: asyncio.Event
                 await engine.stop()
             finally:
                 stopping.cancel()
-                for task in running:
+                for task in (web, *running):
                     task.cancel()
-                await asyncio.gather(*running, return_exceptions=True)
+                await asyncio.gather(web, *running, return_exceptions=True)
                 await toolbox.close()
 
 
 def _adapters(settings: Settings, in_terminal: bool) -> list[Adapter]:
     points = [point for point in entry_points(group="whenbot.adapters") if (point.name == TERMINAL) == in_terminal]
-    adapters: list[Adapter] = [adapter for point in points if (adapter := point.load()(settings))]
-    if not adapters:
-        raise SettingError(
-            "There is nothing to connect to. Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN, in the "
-            "environment or in .env. To try the bot with no tokens, run `whenbot chat`."
-        )
-    return adapters
+    return [adapter for point in points if (adapter := point.load()(settings))]

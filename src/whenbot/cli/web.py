@@ -11,6 +11,15 @@ if TYPE_CHECKING:
 token = typer.Typer(help="Make, list and revoke tokens for the HTTP API.", no_args_is_help=True)
 
 
+def web() -> None:
+    """Serve the dashboard and the API alone, until stopped. It sends nothing and answers no chat."""
+    from whenbot.cli.bot import log_as_a_service
+    from whenbot.cli.process import run_site
+
+    log_as_a_service()
+    run_site()
+
+
 def dashboard() -> None:
     """Print a link that signs you in to the dashboard as the operator. It works once, within ten minutes."""
     from whenbot.cli.setup import offline
@@ -35,7 +44,7 @@ def list_tokens() -> None:
     from whenbot.schedules.actors import OPERATOR
 
     lines = [
-        f"{one.id}  {one.created_at:%Y-%m-%d}  {f'{one.platform}:{one.person}' if one.person else 'operator'}  {one.name}"
+        f"{one.id}  {one.created_at:%Y-%m-%d}  {one.holder}  {one.name}"
         for one in offline(lambda it: _passes(it).tokens(OPERATOR))
     ]
     print("\n".join(lines) or "There are no tokens. `whenbot token new NAME` makes one.")

@@ -28,7 +28,7 @@ class Adapter(Protocol):
     async def run(self, handle: Handler | None, ready: Callable[[], None]) -> None:
         """Serve until cancelled, through outages. Calls `ready` once the other calls work, before any `handle`.
 
-        Raises `SettingError` when a token or scope is refused. With no `handle` it takes no event from another process.
+        Raises `SettingError` when a token or scope is refused. With no `handle`, it leaves events to other processes.
         """
 
     async def person(self, workspace: str, person: str) -> Person | None:
@@ -62,7 +62,7 @@ class Adapter(Protocol):
         """Send one part of a post, from 0, marked with `key` (21 hex digits), and never twice within one call.
 
         How a post is cut into parts never depends on its footer. `first` is the id in part 0's receipt: given that, the
-        later parts of a Markdown post in a channel go in a thread under it, or in the channel if that is refused. With no `handle` it takes no event from another process.
+        later parts of a Markdown post in a channel go in a thread under it, or in the channel if that is refused.
         """
 
     async def update(self, address: Address, id: str, post: Post) -> None:

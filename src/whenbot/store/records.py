@@ -413,6 +413,10 @@ class Pass(Record):
     def id(self) -> str:
         return self.digest[:8]
 
+    @property
+    def holder(self) -> str:
+        return f"{self.platform}:{self.person}" if self.person else "operator"
+
 
 class Note(Record):
     """One thing that an agent remembers."""
