@@ -39,3 +39,9 @@ def answer(connection: Connection, id: str, given: str, now: datetime) -> bool:
     """Whether this is the one answer: the first, and in time."""
     query = update(approval).where(approval.c.id == id, approval.c.answer.is_(None), approval.c.deadline > now)
     return bool(connection.execute(query.values(answer=given)).rowcount)
+
+
+def revise(connection: Connection, id: str, details_json: str) -> bool:
+    """Whether it was still unanswered."""
+    query = update(approval).where(approval.c.id == id, approval.c.answer.is_(None))
+    return bool(connection.execute(query.values(details_json=details_json)).rowcount)
