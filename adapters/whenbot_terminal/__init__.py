@@ -8,7 +8,7 @@ def create(settings: Settings) -> Adapter:
     from rich.console import Console
 
     from whenbot_terminal.adapter import TerminalAdapter
-    from whenbot_terminal.keyboard import typed_lines
+    from whenbot_terminal.keyboard import attached_keyboard
     from whenbot_terminal.screen import Screen
 
-    return TerminalAdapter(settings.timezone, typed_lines(), Screen(Console()))
+    return TerminalAdapter(settings, attached_keyboard(), Screen(Console()))

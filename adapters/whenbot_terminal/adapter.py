@@ -1,19 +1,24 @@
 """The terminal's adapter."""
 
+import asyncio
 import re
 import uuid
 from collections import defaultdict, deque
-from collections.abc import AsyncGenerator, Callable, Sequence
-from contextlib import aclosing
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
-from whenbot.config.settings import TERMINAL, TERMINAL_USER
+from whenbot.config.settings import TERMINAL, TERMINAL_USER, Settings
 from whenbot.platforms.cards import Card
 from whenbot.platforms.directory import BOT_NAME, Access, Channel, Person, Role, Said, Transcript
-from whenbot.platforms.events import Click, Event, Handler, Typed, Via
+from whenbot.platforms.events import Click, Event, Handler, Submit, Typed, Upload, Via
+from whenbot.platforms.forms import FormLimits
 from whenbot.platforms.mentions import Mention
 from whenbot.platforms.posts import POST_GONE, Address, Fault, PlatformError, Post, Receipt
+from whenbot_terminal import files
+from whenbot_terminal.forms import Filling
+from whenbot_terminal.keyboard import Keyboard
 from whenbot_terminal.screen import Screen
 
 _REMEMBERED = 1_000  # messages in each channel
@@ -24,10 +29,12 @@ _ADDRESS = re.compile(r"^(/(?!clear(?!\S))\S+|@whenbot\b)\s*", re.IGNORECASE)
 class TerminalAdapter:
     platform = TERMINAL
     posts_per_second: int | None = None
+    form_limits = FormLimits()
 
-    def __init__(self, zone: str, lines: AsyncGenerator[str], screen: Screen) -> None:
-        self._person = Person(TERMINAL_USER, "you", Role.ADMIN, zone=zone, workspace=TERMINAL)
-        self._lines = lines
+    def __init__(self, settings: Settings, keyboard: Keyboard, screen: Screen) -> None:
+        self._person = Person(TERMINAL_USER, "you", Role.ADMIN, zone=settings.timezone, workspace=TERMINAL)
+        self._downloads = settings.home / "downloads"
+        self._keyboard = keyboard
         self._screen = screen
         self._started = datetime.now(UTC)
         self._shown: dict[str, deque[tuple[str, Said]]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
@@ -35,38 +42,42 @@ class TerminalAdapter:
     async def run(self, handle: Handler, ready: Callable[[], None]) -> None:
         """Returns at the end of the input."""
         ready()
-        async with aclosing(self._lines):
-            async for line in self._lines:
+        async with self._keyboard.opened():
+            while (line := await self._keyboard.line()) is not None:
                 if (text := line.strip()).lower() in ("quit", "exit"):
                     return
-                if text and (event := self._event(text)) and (reply := await handle(event)):
-                    self._screen.show_card(reply.card)
+                if text and (event := self._event(text)):
+                    await self._answer(handle, event)
 
-    def _event(self, text: str) -> Event | None:
-        id, me = uuid.uuid4().hex, TERMINAL_USER
-        if not re.fullmatch("[0-9]{1,6}", text):
-            text = _ADDRESS.sub("", text)
-            self._shown[me].append((id, Said(self._person.name, datetime.now(UTC), text, link="")))
-            return Typed(
-                id=id,
-                platform=TERMINAL,
-                workspace=TERMINAL,
-                person=me,
-                channel=me,
-                text=text,
-                via=Via.DM,
-                message=id,
-                answer_at=Address(me, is_person=True),
-            )
-        if not 1 <= int(text) <= len(self._screen.actions):
+    async def _answer(self, handle: Handler, event: Event) -> None:
+        reply = await handle(event)
+        answered: Collection[str] = ()
+        while reply and reply.form:
+            if (filled := await Filling(reply.form, self._keyboard, self._screen).fill(answered)) is None:
+                self._screen.show_card(Card(lines=(("All right, nothing is saved.",),)))
+                return
+            answered = filled.values.keys()
+            reply = await handle(Submit(**_by_me(), form=reply.form.id, values=filled.values, button=filled.button))
+        if reply:
+            self._screen.show_card(reply.card)
+
+    def _event(self, line: str) -> Event | None:
+        if not re.fullmatch("[0-9]{1,6}", line):
+            return self._typed(line)
+        if not 1 <= int(line) <= len(self._screen.actions):
             self._screen.show_card(
-                Card(lines=((f"There is no button {text}. A card's buttons are numbered below it.",),))
+                Card(lines=((f"There is no button {line}. A card's buttons are numbered below it.",),))
             )
             return None
-        action = self._screen.actions[int(text) - 1]
-        return Click(
-            id=id, platform=TERMINAL, workspace=TERMINAL, person=me, channel=me, action=action, in_public=False
-        )
+        return Click(**_by_me(), action=self._screen.actions[int(line) - 1], in_public=False)
+
+    def _typed(self, line: str) -> Typed:
+        whose, (text, uploads) = _by_me(), files.attached_to(_ADDRESS.sub("", line))
+        if not text and line.startswith("/"):
+            return Typed(**whose, text="", via=Via.COMMAND, files=uploads)
+        self._shown[TERMINAL_USER].append((whose["id"], Said(self._person.name, datetime.now(UTC), text, link="")))
+        at = Address(TERMINAL_USER, is_person=True)
+        return Typed(**whose, text=text, via=Via.DM, message=whose["id"], answer_at=at, files=uploads)
 
     async def person(self, workspace: str, person: str) -> Person | None:
         return self._person if person == TERMINAL_USER else None
@@ -93,8 +104,9 @@ class TerminalAdapter:
         """The one person here cannot close their DMs."""
 
     async def send(self, address: Address, post: Post, key: str, part: int, first: str = "") -> Receipt:
+        saved = [await asyncio.to_thread(files.save, self._downloads, file) for file in post.files]
         now = datetime.now(UTC)
-        self._screen.show_post(_name(address), post, now.astimezone())
+        self._screen.show_post(_name(address), post, now.astimezone(), saved)
         self._shown[address.id].append((key, Said(BOT_NAME, now, post.text, link="")))
         return Receipt(key, link="")
 
@@ -106,6 +118,15 @@ class TerminalAdapter:
                 self._screen.show_update(_name(address), post, datetime.now(UTC).astimezone())
                 return
         raise PlatformError(Fault.TARGET, POST_GONE)
+
+    async def delete(self, address: Address, id: str) -> None:
+        shown = self._shown[address.id]
+        for key, said in [one for one in shown if one[0] == id]:
+            shown.remove((key, said))
+            self._screen.show_removal(_name(address), said.at.astimezone())
+
+    async def download(self, upload: Upload, limit: int) -> bytes:
+        return await asyncio.to_thread(files.read, upload, limit)
 
     async def find(
         self, address: Address, post: Post, key: str, part: int, since: datetime, first: str = ""
@@ -131,3 +152,8 @@ class TerminalAdapter:
 
 def _name(address: Address) -> str:
     return "@you" if address.is_person else address.id
+
+
+def _by_me() -> dict[str, Any]:
+    where = {"platform": TERMINAL, "workspace": TERMINAL, "channel": TERMINAL_USER}
+    return {"id": uuid.uuid4().hex, "person": TERMINAL_USER, **where}

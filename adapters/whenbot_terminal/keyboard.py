@@ -4,30 +4,60 @@ import asyncio
 import sys
 import threading
 from collections.abc import AsyncGenerator
+from contextlib import AbstractAsyncContextManager, aclosing
+from typing import Protocol
 
-_GREETING = "Whenbot. Try `remind me in 5 seconds to stretch`, or `help`. A number presses a button; `quit` leaves."
-
-
-def typed_lines() -> AsyncGenerator[str]:
-    return _prompted() if sys.stdin.isatty() and sys.stdout.isatty() else _piped()
+CLEAR, SAVE = "-", "/save"
 
 
-async def _prompted() -> AsyncGenerator[str]:
-    from prompt_toolkit import PromptSession
-    from prompt_toolkit.patch_stdout import patch_stdout
+class Keyboard(Protocol):
+    """None is the end of the input, or Ctrl-C."""
 
-    print(_GREETING, end="\n\n")
-    session: PromptSession[str] = PromptSession("> ")
-    # Posts then appear above the line that is being typed.
-    with patch_stdout(raw=True):
-        while True:
-            try:
-                yield await session.prompt_async(handle_sigint=False)
-            except (EOFError, KeyboardInterrupt):
-                return
+    advice: str  # on filling in a form
+    prefills: bool  # if not, a field's value must be shown beside it
+
+    def opened(self) -> AbstractAsyncContextManager[object]: ...
+
+    async def line(self) -> str | None: ...
+
+    async def entry(self, value: str, multiline: bool) -> str | None:
+        """What a field's value is to become."""
 
 
-async def _piped() -> AsyncGenerator[str]:
+def attached_keyboard() -> Keyboard:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return Piped(_standard_input())
+    from whenbot_terminal.prompted import Prompted
+
+    return Prompted()
+
+
+class Piped:
+    advice = (
+        f"An empty line keeps a value, {CLEAR} clears it, and \\ at its end goes on to the next. "
+        f"{SAVE} skips the rest; /cancel leaves."
+    )
+    prefills = False
+
+    def __init__(self, lines: AsyncGenerator[str]) -> None:
+        self._lines = lines
+
+    def opened(self) -> AbstractAsyncContextManager[object]:
+        return aclosing(self._lines)
+
+    async def line(self) -> str | None:
+        return await anext(self._lines, None)
+
+    async def entry(self, value: str, multiline: bool) -> str | None:
+        lines: list[str] = []
+        while (line := await self.line()) is not None:
+            if not (multiline and line.endswith("\\")):
+                return "\n".join([*lines, line]).strip() or value
+            lines.append(line[:-1])
+        return None
+
+
+async def _standard_input() -> AsyncGenerator[str]:
     loop = asyncio.get_running_loop()
     lines: asyncio.Queue[str | None] = asyncio.Queue()
 

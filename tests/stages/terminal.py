@@ -2,16 +2,22 @@
 
 import asyncio
 import re
+import shlex
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from rich.console import Console
 
-from tests.stages.stage import Seen, Stage
+from tests.stages.stage import Seen, SeenForm, Stage
 from whenbot_terminal.adapter import TerminalAdapter
+from whenbot_terminal.keyboard import CLEAR, SAVE, Piped
 from whenbot_terminal.screen import Screen
+
+_ENDING = object()
 
 
 class _Watched(TerminalAdapter):
-    """The screen shows no ids, so this tells the stage which post an update is of."""
+    """The screen shows no ids, so this tells the stage which post an update or a removal is of."""
 
     def __init__(self, stage, *arguments):
         super().__init__(*arguments)
@@ -27,6 +33,36 @@ class _Watched(TerminalAdapter):
         self._stage.updating = self._sent.get(id)
         await super().update(address, id, post)
 
+    async def delete(self, address, id):
+        self._stage.updating = self._sent.get(id)
+        await super().delete(address, id)
+
+
+class _WatchedScreen(Screen):
+    """A form shows one field at a time, so this tells the stage the whole of it, and what is being asked."""
+
+    def __init__(self, stage):
+        super().__init__(Console(file=stage, width=100))
+        self._stage = stage
+
+    def show_form(self, form, advice):
+        fields = {field.label: field for field in form.fields}
+        self._stage.answers.append(
+            SeenForm(
+                form.title,
+                {label: {c.value: c.label for c in f.choices}.get(f.value, f.value) for label, f in fields.items()},
+                {label: f"{f.hint} {f.error}".strip() for label, f in fields.items()},
+                {label: [choice.label for choice in f.choices] for label, f in fields.items() if f.choices},
+                {button.label: f"/{button.label}" for button in form.buttons},
+            )
+        )
+
+    def show_field(self, field, with_value):
+        self._stage.ask(field.label)
+
+    def show_ending(self, submit, commands):
+        self._stage.ask(_ENDING)
+
 
 class TerminalStage(Stage):
     platform = workspace = "terminal"
@@ -37,29 +73,61 @@ class TerminalStage(Stage):
         self.ids = {"member": "me", "owner": "me", "eng": "#eng", "support": "#support"}
         self.is_connected = False
         self.updating = None
+        self.answers = []  # cards and forms
+        self._asked = None
         self._lines = asyncio.Queue()
 
     async def __aenter__(self):
+        self._folder = TemporaryDirectory()
         return self
 
     async def __aexit__(self, *_):
-        pass
+        self._folder.cleanup()
 
     def create(self, settings):
-        return _Watched(self, settings.timezone, self._typed(), Screen(Console(file=self, width=100)))
+        return _Watched(self, settings, Piped(self._typed()), _WatchedScreen(self))
 
     def tag(self, name):
         return self.ids[name]
 
-    async def command(self, person, text, channel="eng"):
-        before = len(self.seen)
-        self._lines.put_nowait(text)
-        return (await self.until(lambda: [seen for seen in self.seen[before:] if not seen.body]))[0]
+    async def command(self, person, text, channel="eng", files=None):
+        if self._asked:
+            await self._answer_to("/cancel")
+        line = text or "/schedule"
+        for name, content in (files or {}).items():
+            (path := Path(self._folder.name, name)).write_bytes(content)
+            line += f" < {shlex.quote(str(path))}"
+        return await self._answer_to(line)
 
     dm = mention = command
 
     async def click(self, person, seen, label):
         return await self.command(person, seen.buttons[label])
+
+    async def submit(self, person, form, values=None, button=None):
+        left = dict(values or {})
+        assert left.keys() <= form.values.keys() and form is self.answers[-1]
+        last = None
+        while (asked := await self.until(lambda: self._asked)) and left:
+            assert asked != last, f"{asked} needs another value"
+            last = asked
+            typed = "/again" if asked is _ENDING else (left.pop(asked) or CLEAR) if asked in left else ""
+            self._type(typed.replace("\n", "\\\n"))
+        return await self._answer_to(form.buttons[button] if button else SAVE)
+
+    def ask(self, what):
+        self._asked = what
+        self.changed()
+
+    def _type(self, text):
+        self._asked = None
+        for line in text.split("\n"):
+            self._lines.put_nowait(line)
+
+    async def _answer_to(self, line):
+        before = len(self.answers)
+        self._type(line)
+        return (await self.until(lambda: self.answers[before:]))[0]
 
     async def _typed(self):
         self.is_connected = True
@@ -79,12 +147,17 @@ class TerminalStage(Stage):
         seen = Seen("@member", "\n".join(lines), buttons=buttons)
         if lines[0].startswith(("▶", "↻")):
             seen.where = lines[0].split()[1].removeprefix("#").replace("@you", "@member")
-            seen.body = "\n".join(line for line in lines[1:] if not line.startswith("Scheduled by"))
-        if lines[0].startswith("↻"):
+            seen.body = "\n".join(line for line in lines[1:] if not line.startswith(("Scheduled by", "File: ")))
+            paths = [Path(line.removeprefix("File: ")) for line in lines if line.startswith("File: ")]
+            seen.files = {path.name: path.read_bytes() for path in paths}
+        if lines[0].startswith("✕"):
+            self.updating.deleted = True
+        elif lines[0].startswith("↻"):
             self.updating.text, self.updating.body, self.updating.buttons = seen.text, seen.body, seen.buttons
             self.updating.updates += 1
         elif shown.strip():
             self.seen.append(seen)
+            self.answers += [] if lines[0].startswith("▶") else [seen]
         self.changed()
 
     def flush(self):
