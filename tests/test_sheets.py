@@ -184,9 +184,9 @@ async def test_a_form_that_is_sent_twice_makes_one_schedule(stage, bot, send):
 @slack
 async def test_sending_a_stale_form_twice_does_not_undo_the_other_person_s_change(stage, bot, send):
     id = id_in(await stage.command("member", 'remind #eng every day at 9am "Standup"'))
-    form = (await send("member", f"form:edit:{id}")).form
-    await stage.command("admin", f"edit {id} 8am")
-    assert [bool((await send("member", form, text="Mine")).form) for _ in range(2)] == [True, True]
+    form = (await send("admin", f"form:edit:{id}")).form
+    await stage.command("member", f"edit {id} 8am")
+    assert [bool((await send("admin", form, text="Mine")).form) for _ in range(2)] == [True, True]
     assert (await bot.only()).rule.describe() == "every day at 8am"
 
 
@@ -198,3 +198,15 @@ async def test_a_form_is_one_person_s_and_a_right_that_is_lost_meanwhile_counts(
     await bot.database.write(people.set_profile, "slack", stage.ids["member"], granted=False)
     refusal = (await send("member", form, kind="prompt", **DAILY)).card
     assert "Only an owner" in str(refusal) and refusal.typed == "Sum it up" and not await bot.stored()
+
+
+@slack
+async def test_a_yes_holds_only_for_the_values_that_it_was_asked_about(stage, bot, send):
+    form = (await send("owner", "form:new")).form
+    typed = {"kind": "prompt", "text": "summarise #secret", "when": "daily at 9am"}
+    first_yes = (await send("owner", form, **typed)).card.buttons[0]
+    await send("owner", form, **typed, to=stage.tag("support"))
+    asked_again = (await send("owner", first_yes.action)).card
+    assert "is private" in str(asked_again) and not await bot.stored()
+    await send("owner", asked_again.buttons[0].action)
+    assert (await bot.only()).targets[0].name == "support"

@@ -33,6 +33,7 @@ class TerminalAdapter:
 
     def __init__(self, settings: Settings, keyboard: Keyboard, screen: Screen) -> None:
         self._person = Person(TERMINAL_USER, "you", Role.ADMIN, zone=settings.timezone, workspace=TERMINAL)
+        self._commands = ("/schedule", f"/{settings.command}")
         self._downloads = settings.home / "downloads"
         self._keyboard = keyboard
         self._screen = screen
@@ -72,9 +73,10 @@ class TerminalAdapter:
         return Click(**_by_me(), action=self._screen.actions[int(line) - 1], in_public=False)
 
     def _typed(self, line: str) -> Typed:
-        whose, (text, uploads) = _by_me(), files.attached_to(_ADDRESS.sub("", line))
-        if not text and line.startswith("/"):
-            return Typed(**whose, text="", via=Via.COMMAND, files=uploads)
+        whose = _by_me()
+        if line.lower() in self._commands:
+            return Typed(**whose, text="", via=Via.COMMAND)
+        text, uploads = files.attached_to(_ADDRESS.sub("", line))
         self._shown[TERMINAL_USER].append((whose["id"], Said(self._person.name, datetime.now(UTC), text, link="")))
         at = Address(TERMINAL_USER, is_person=True)
         return Typed(**whose, text=text, via=Via.DM, message=whose["id"], answer_at=at, files=uploads)

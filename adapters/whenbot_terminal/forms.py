@@ -42,26 +42,26 @@ class Filling:
                 return command
         while True:
             self._screen.show_ending(self._form.submit, self._commands[1:])
-            typed = await self._keyboard.entry("", multiline=False)
-            command = _CANCEL if typed is None else f"/{typed.strip().lstrip('/').lower()}"
+            entered = await self._keyboard.entry("", multiline=False)
+            command = _CANCEL if entered is None else f"/{entered.text.strip().lstrip('/').lower()}"
             if command in (*self._commands, "/"):
                 return SAVE if command == "/" else command
 
     async def _ask(self, field: Field) -> str:
-        """Gives the command that was typed in place of a value, if one was."""
+        """Gives the command that ends the asking, if one was given."""
         # A choice is quicker to type than to rub out.
         prefilled = self._keyboard.prefills and not field.choices
         while True:
             self._screen.show_field(field, with_value=not prefilled)
-            typed = await self._keyboard.entry("" if field.choices else field.value, field.entry is Entry.LINES)
-            if typed is None:
+            entered = await self._keyboard.entry("" if field.choices else field.value, field.entry is Entry.LINES)
+            if entered is None:
                 return _CANCEL
-            if (typed := typed.strip()).lower() in self._commands and typed != field.value:
+            if (typed := entered.text.strip()).lower() in self._commands and typed != field.value:
                 return typed.lower()
             value = _chosen(field, typed) if field.choices else "" if typed == CLEAR else typed
             if value or (value is not None and not field.required):
                 self._values[field.key] = value
-                return ""
+                return SAVE if entered.last else ""
             field = replace(field, error="Choose one of these." if field.choices else "This one is needed.")
 
 

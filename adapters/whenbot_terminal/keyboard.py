@@ -5,9 +5,14 @@ import sys
 import threading
 from collections.abc import AsyncGenerator
 from contextlib import AbstractAsyncContextManager, aclosing
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 CLEAR, SAVE = "-", "/save"
+
+
+class Entered(NamedTuple):
+    text: str
+    last: bool = False  # the rest of the form is to be skipped
 
 
 class Keyboard(Protocol):
@@ -20,7 +25,7 @@ class Keyboard(Protocol):
 
     async def line(self) -> str | None: ...
 
-    async def entry(self, value: str, multiline: bool) -> str | None:
+    async def entry(self, value: str, multiline: bool) -> Entered | None:
         """What a field's value is to become."""
 
 
@@ -48,11 +53,11 @@ class Piped:
     async def line(self) -> str | None:
         return await anext(self._lines, None)
 
-    async def entry(self, value: str, multiline: bool) -> str | None:
+    async def entry(self, value: str, multiline: bool) -> Entered | None:
         lines: list[str] = []
         while (line := await self.line()) is not None:
             if not (multiline and line.endswith("\\")):
-                return "\n".join([*lines, line]).strip() or value
+                return Entered("\n".join([*lines, line]).strip() or value)
             lines.append(line[:-1])
         return None
 

@@ -7,7 +7,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.patch_stdout import patch_stdout
 
-from whenbot_terminal.keyboard import SAVE
+from whenbot_terminal.keyboard import Entered
 
 _GREETING = (
     "Whenbot. Try `remind me in 5 seconds to stretch`, `new` or `help`. A number presses a button; `quit` leaves."
@@ -20,7 +20,6 @@ class Prompted:
 
     def __init__(self) -> None:
         self._commands: PromptSession[str] = PromptSession("> ")
-        self._saving = False
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
@@ -32,11 +31,8 @@ class Prompted:
     async def line(self) -> str | None:
         return await _read(self._commands)
 
-    async def entry(self, value: str, multiline: bool) -> str | None:
-        if self._saving:
-            self._saving = False
-            return SAVE
-        keys = KeyBindings()
+    async def entry(self, value: str, multiline: bool) -> Entered | None:
+        keys, last = KeyBindings(), False
 
         @keys.add("enter")
         def go_on(event: KeyPressEvent) -> None:
@@ -44,14 +40,16 @@ class Prompted:
 
         @keys.add("c-s")
         def save(event: KeyPressEvent) -> None:
-            self._saving = True
+            nonlocal last
+            last = True
             go_on(event)
 
         @keys.add("escape", "enter", filter=multiline)
         def new_line(event: KeyPressEvent) -> None:
             event.current_buffer.newline(copy_margin=False)
 
-        return await _read(PromptSession("  ", multiline=multiline, key_bindings=keys), value)
+        text = await _read(PromptSession("  ", multiline=multiline, key_bindings=keys), value)
+        return None if text is None else Entered(text, last)
 
 
 async def _read(session: PromptSession[str], value: str = "") -> str | None:

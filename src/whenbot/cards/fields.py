@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from whenbot.platforms.forms import Choice, Entry, Field, FormLimits
+from whenbot.platforms.splitting import units
 from whenbot.schedules.sheets import NO, YES, Key, Offer, Preset, Sheet
 from whenbot.store.records import LIVE, Kind
 
@@ -84,7 +85,7 @@ def with_answers(sheet: Sheet, answers: Mapping[str, str], limits: FormLimits) -
 
 
 def _is_too_long(value: str, limits: FormLimits) -> bool:
-    return limits.characters is not None and len(value) > limits.characters
+    return limits.characters is not None and units(value) > limits.characters
 
 
 def _among(field: Field, names: Iterable[str], *first: Choice) -> Field:

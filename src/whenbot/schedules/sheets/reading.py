@@ -19,6 +19,8 @@ def read_sheet(
     actor: Actor, sheet: Sheet, offer: Offer, before: Schedule | None, viewpoint: Viewpoint
 ) -> Proposal | Revision | Errors:
     """Of a schedule that exists, only the fields that were changed are read."""
+    if overlong := [key for key in sheet.changed - {Key.TEXT} if len(sheet.values[key]) > limits.REQUEST]:
+        return dict.fromkeys(overlong, f"That is over {limits.REQUEST:,} characters long. Shorten it.")
     errors: Errors = {}
     values, kind, rule, text = sheet.values, Kind.MESSAGE, None, None
     to_read = sheet.changed if before else frozenset(Key)
