@@ -5,6 +5,7 @@ WORKDIR /source
 COPY pyproject.toml uv.lock README.md ./
 COPY src src
 COPY adapters adapters
+COPY manifests manifests
 RUN UV_PROJECT_ENVIRONMENT=/opt/whenbot uv sync --locked --no-dev --no-editable --compile-bytecode
 
 FROM python:3.13-slim
