@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-Reference = Annotated[str, typer.Argument(metavar="ID", help="The schedule's id or name.")]
+from whenbot.cli.completion import references
+
+Reference = Annotated[str, typer.Argument(metavar="ID", help="The schedule's id or name.", autocompletion=references)]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON array, with everything.")]
 
 
@@ -32,7 +34,9 @@ def list_schedules(
 
 
 def history(
-    reference: Annotated[str | None, typer.Argument(metavar="[ID]", help="Only this schedule's.")] = None,
+    reference: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="Only this schedule's.", autocompletion=references)
+    ] = None,
     as_json: Json = False,
     everything: Annotated[bool, typer.Option("--all", help="Show each check that found nothing, too.")] = False,
 ) -> None:
