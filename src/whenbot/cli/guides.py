@@ -1,0 +1,15 @@
+"""Finds each platform's guide."""
+
+import os
+from importlib.metadata import entry_points
+
+from whenbot.config.settings import Settings
+from whenbot.platforms.guide import Guide
+
+
+def guides(settings: Settings) -> dict[str, Guide]:
+    return {point.name: point.load()(settings) for point in entry_points(group="whenbot.guides")}
+
+
+def has_tokens(guide: Guide) -> bool:
+    return any(os.environ.get(token.setting) for token in guide.tokens)
