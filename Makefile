@@ -2,10 +2,13 @@
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: run serve test check bench
+.PHONY: run init serve test check bench
 
 run: $(UV)
 	@$(RUN) --no-dev whenbot chat
+
+init: $(UV)
+	@$(RUN) --no-dev whenbot init
 
 serve: $(UV)
 	@$(RUN) --no-dev whenbot serve

@@ -4,17 +4,18 @@ import sys
 
 import typer
 
-from whenbot.cli import automation, bot, data, files, manage
+from whenbot.cli import automation, bot, data, files, guided, manage
 from whenbot.cli.when import when
 from whenbot.config.errors import SettingError, WhenbotError
 
 app = typer.Typer(
     help="Schedule messages and AI agent prompts in Slack and Discord, in plain English.",
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(guided.init)
+app.command()(guided.doctor)
 app.command()(bot.chat)
 app.command()(bot.serve)
 app.command()(when)
