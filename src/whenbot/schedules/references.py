@@ -9,11 +9,14 @@ from whenbot.schedules import limits
 from whenbot.schedules.actors import Actor
 from whenbot.store.records import EACH_PERSON, Place
 
+_BY_NAME = r"(?P<name>#[^\s\x00-\x1f\ud800-\udfff#,;<>/@]{1,100})"
 _IDS = {
+    # After a #, only a digit tells the id C0123 from the name DEV.
     "slack": re.compile(
-        r"@?(?P<person>[UW][A-Z0-9]+)|(?P<group>S[A-Z0-9]+)|#?(?P<channel>[CGD][A-Z0-9]+)(?:/(?P<thread>\d+\.\d+))?"
+        r"@?(?P<person>[UW][A-Z0-9]+)|(?P<group>S[A-Z0-9]+)"
+        rf"|(?:#(?=[A-Z]+\d))?(?P<channel>[CGD][A-Z0-9]+)(?:/(?P<thread>\d+\.\d+))?|{_BY_NAME}"
     ),
-    "discord": re.compile(r"@(?P<person>\d+)|@&(?P<group>\d+)|#?(?P<channel>\d+)"),
+    "discord": re.compile(rf"@(?P<person>\d+)|@&(?P<group>\d+)|#?(?P<channel>\d+)|{_BY_NAME}"),
     TERMINAL: re.compile(rf"@?(?P<person>{TERMINAL_USER})|(?P<channel>#[\w-]+)"),
 }
 # A name starts with a letter, so that "#1" and "ticket #4512" are not channels. Nor is a colour or a word in code.
@@ -33,13 +36,16 @@ _OUR_DM = re.compile(
 
 
 def place_by_id(written: str) -> Place:
+    """A `#name` stands in for the id until the platform has been asked."""
     platform, _, id = written.partition(":")
     platform = platform.lower()
     if not (match := platform in _IDS and _IDS[platform].fullmatch(id.strip())):
         raise BadInput(
-            f"“{written[:80]}” is not a place that I can find. Write a channel as slack:C0123 or discord:4567, "
-            "and a person as slack:U0123 or discord:@4567."
+            f"“{written[:80]}” is not a place that I can find. Write a channel as slack:#eng, slack:C0123 or "
+            "discord:4567, and a person as slack:U0123 or discord:@4567."
         )
+    if name := match.groupdict().get("name"):
+        return Place(platform=platform, id=name.lower())
     if group := match.groupdict().get("group"):
         return Place(platform=platform, id=group, is_group=True)
     thread = match.groupdict().get("thread") or ""
