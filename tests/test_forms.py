@@ -44,10 +44,19 @@ async def test_all_errors_show_at_their_fields_and_what_was_typed_is_kept(stage,
 async def test_an_owner_can_set_every_capability_and_finds_each_again(stage, bot):
     await bot.configure('[agents.analyst]\ninstructions = "Be brief."')
     shown = {
-        **{"Text": "Sum it up", "When": "every day at 9am", "Status": "Paused", "Description": "For the leads"},
-        **{"Send late": "within 2 hours", "Line above the result": "News", "Replace the previous post": "Yes"},
-        **{"Gate": "when https://example.com changes", "Other settings": "timeout 10 minutes", "Agent": "analyst"},
-        **{"Monthly budget": "$5", "Context": "memory open bugs\nmemory plans", "Routes": "memory"},
+        "Text": "Sum it up",
+        "When": "every day at 9am",
+        "Status": "Paused",
+        "Description": "For the leads",
+        "Send late": "within 2 hours",
+        "Line above the result": "News",
+        "Replace the previous post": "Yes",
+        "Gate": "when https://example.com changes",
+        "Other settings": "timeout 10 minutes",
+        "Agent": "analyst",
+        "Monthly budget": "$5",
+        "Context": "memory open bugs\nmemory plans",
+        "Routes": "memory",
         "Hold for approval": "Yes",
     }
     card = await save(stage, "owner", await stage.command("owner", ""), {"Kind": "Prompt"} | shown)
