@@ -54,7 +54,7 @@ async def test_chat_sends_on_time_and_after_a_kill_sends_what_fell_due():
         assert "│ stretch" in await printed_until(chat, "[1] Run now")
         assert "\nstretch\n" in await printed_until(chat, "Scheduled by you")
         chat.stdin.write(b"remind me in 1 second to walk\n")
-        assert "late" not in await printed_until(chat, "[4] Run now")
+        assert "late" not in await printed_until(chat, "] Run now")
     async with running("chat") as chat:
         assert "\nwalk\n" in await printed_until(chat, "Scheduled by you")
 

@@ -11,6 +11,7 @@ from whenbot.cards.home import home_buttons
 from whenbot.cards.keeping import result_card
 from whenbot.cards.lists import HISTORY_SIZE, PAGE_SIZE, history_card, list_card
 from whenbot.cards.schedule import schedule_card
+from whenbot.chat.forms import Forms
 from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
 from whenbot.chat.visit import Unread, Visit
@@ -47,12 +48,14 @@ class Commands:
         database: Database,
         operations: Operations,
         scheduling: Scheduling,
+        forms: Forms,
         others: Mapping[re.Pattern[str], Answerer],
     ) -> None:
         """`others` are the commands that are about something other than one schedule, each by its whole wording."""
         self._database = database
         self._operations = operations
         self.scheduling = scheduling
+        self._forms = forms
         self._others = others
 
     def knows(self, text: str) -> bool:
@@ -92,6 +95,8 @@ class Commands:
             return visit.privately(result_card(view.schedule, run, visit.now))
         if word == "edit":
             reference, change = _first_word(rest)
+            if not (change or visit.files):
+                return await self._forms.open(visit, _bare(reference))
             return await self.scheduling.edit(visit, _bare(reference), replace(pending, text=change))
         return await self.scheduling.request(visit, pending)
 

@@ -13,6 +13,7 @@ from whenbot.cards.actions import (
     OnReminder,
     OnSchedule,
     OnTask,
+    OpenForm,
     ReopenReminder,
     SaveAsFlow,
     Say,
@@ -20,8 +21,9 @@ from whenbot.cards.actions import (
     read_action,
 )
 from whenbot.cards.answers import remark_card, who_can_help
+from whenbot.cards.forms import read_sheet_action
 from whenbot.cards.readers import for_reader
-from whenbot.chat import flows, home, keeping, preferences, reports, routines, tasks
+from whenbot.chat import flows, forms, home, keeping, preferences, reports, routines, tasks
 from whenbot.chat.answering import Answering
 from whenbot.chat.commands import Answerer, Commands
 from whenbot.chat.reminders import Reminders
@@ -47,6 +49,7 @@ from whenbot.platforms.events import (
     Typed,
     Typing,
     Via,
+    opens_form,
 )
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import limits, rights, saved_flows
@@ -54,6 +57,7 @@ from whenbot.schedules.actors import Actor, identify, viewpoint_of
 from whenbot.schedules.keeping import Keeping
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.saved_flows import SavedFlows
+from whenbot.schedules.sheets import Editor
 from whenbot.schedules.switching import Switching
 from whenbot.schedules.tasks import Tasks
 from whenbot.store import events
@@ -83,9 +87,11 @@ class Desk:
         self._suggestions = Suggestions(database, settings, operations.views)
         self._flows = flows.FlowCommands(SavedFlows(database, operations), scheduling)
         self._tasks = tasks.TaskCommands(Tasks(database, operations.views), scheduling)
+        self._forms = forms.Forms(Editor(database, settings, adapters, operations))
         for_routines = routines.RoutineCommands(switching)
         others: dict[re.Pattern[str], Answerer] = {
             flows.WORDS: self._flows.answer,
+            forms.WORDS: self._forms.answer,
             home.WORDS: self._home.answer,
             preferences.WORDS: preferences.Preferences(database).answer,
             tasks.WORDS: self._tasks.answer,
@@ -93,7 +99,7 @@ class Desk:
             reports.WORDS: reports.ReportCommand(database, operations.views).answer,
             keeping.WORDS: keeping.KeepingCommands(Keeping(database, settings, operations)).answer,
         }
-        self._commands = Commands(database, operations, scheduling, others)
+        self._commands = Commands(database, operations, scheduling, self._forms, others)
         self._talking = Talking(database, settings, self._commands)
         questions = {saved_flows.SUBJECT: self._flows.confirm, routines.FREE_MEMORY: for_routines.free_memory}
         self._answering = Answering(database, operations, scheduling, questions)
@@ -132,6 +138,8 @@ class Desk:
                 return await self._typed(event, visit)
             case Click():
                 return await self._click(event, visit)
+            case Submit() if read_sheet_action(event.form):
+                return await self._forms.submit(visit, event)
             case Submit():
                 return await self._reminders.submit(visit, event)
             case Shortcut():
@@ -157,6 +165,8 @@ class Desk:
         rights.admit(visit.actor)
         limits.check_request(event.text)
         visit.files, pending = event.files, visit.pending(event.text.strip())
+        if opens_form(event) and not event.text:
+            return await self._forms.open(visit)
         if event.answer_at:
             return await self._talking.answer(visit, event, event.answer_at, pending)
         if is_clear(pending.text):
@@ -164,7 +174,11 @@ class Desk:
         return await self._commands.scheduling.correct(visit, pending) or await self._commands.answer(visit, pending)
 
     async def _click(self, event: Click, visit: Visit) -> Reply:
+        if step := read_sheet_action(event.action):
+            return await self._forms.take(visit, step)
         match read_action(event.action):
+            case OpenForm(schedule_id):
+                return await self._forms.open(visit, schedule_id)
             case OnSchedule(act, schedule_id, on_post):
                 reply = await self._commands.act(visit, act, schedule_id)
                 return replace(reply, placement=Placement.PRIVATE) if on_post else reply

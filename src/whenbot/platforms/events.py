@@ -1,5 +1,6 @@
 """What adapters hand to Whenbot, and what they get back."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -7,6 +8,8 @@ from enum import Enum, auto
 from whenbot.platforms.cards import Card
 from whenbot.platforms.forms import OPENS_FORM, Form
 from whenbot.platforms.posts import Address
+
+_FOR_A_FORM = re.compile(r"|new(?: schedule)?|edit\s+\S+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +103,7 @@ def opens_form(event: Event) -> bool:
     """Whether the reply is likely to be a form, which must be opened within three seconds."""
     match event:
         case Typed():
-            return event.via is Via.COMMAND and not event.text and not event.files
+            return event.via is Via.COMMAND and not event.files and bool(_FOR_A_FORM.fullmatch(event.text))
         case Click():
             return event.action.startswith(OPENS_FORM)
     return isinstance(event, Shortcut)
