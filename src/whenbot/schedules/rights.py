@@ -41,6 +41,7 @@ STOPPING = (Act.PAUSE, Act.CANCEL, Act.STOP, Act.SKIP)
 NO_LONGER_OWNER = "Its author is no longer an owner. An owner can edit it to take it over."
 AUTHOR_BLOCKED = "Its author has been blocked from using me here. An admin can take it over."
 AUTHOR_LEFT = "Its author is no longer in the workspace. An admin can edit it to take it over."
+ORPHANED = (AUTHOR_LEFT, AUTHOR_BLOCKED, NO_LONGER_OWNER)  # another author mends these
 
 
 class OwnersOnly(NotAllowed):
@@ -280,6 +281,42 @@ def receives(actor: Actor, schedule: Schedule) -> bool:
     """And nobody else does."""
     audience = schedule.targets + schedule.recipients + schedule.each
     return all(one.is_person and (one.platform, one.id) == (actor.platform, actor.id) for one in audience)
+
+
+def is_personal(schedule: Schedule) -> bool:
+    """It writes to its author, and to nobody else."""
+    return all(one.id == schedule.author for one in schedule.targets + schedule.recipients + schedule.each)
+
+
+def fit_for_log(schedule: Schedule, log_channel: str) -> bool:
+    """Whether its words and places may be named there."""
+    return all(one.platform == schedule.platform and (one.id == log_channel or not one.private) for one in schedule.places)
+
+
+def check_in_person(actor: Actor) -> None:
+    admit(actor)
+    if actor.agency is not Agency.PERSON:
+        raise NotAllowed("Only a person can do that, by typing it.")
+
+
+def check_over(actor: Actor, other: Actor, verb: str) -> None:
+    """For what an admin does to a person."""
+    check_admin(actor, f"{verb} someone")
+    if other.role >= Role.ADMIN:
+        check_owner(actor, f"{verb} {'an owner' if other.is_owner else 'an admin'}")
+
+
+def check_handing_over(giver: Actor, heir: Actor, schedule: Schedule, readable: bool) -> None:
+    """`readable`: both can read it. Whether the heir may post there is for the platform to say."""
+    if not (giver.is_operator or is_author(giver, schedule)):
+        check_admin(giver, "transfer someone else's schedule")
+    if not readable:
+        whom = "you" if heir.id == giver.id else f"you or {heir.name}"
+        raise NotAllowed(f"{schedule.id} belongs to a conversation that {whom} can't read.")
+    if is_personal(schedule):
+        raise NotAllowed(f"{schedule.id} writes only to its author, so it stays theirs.")
+    if not giver.is_operator and takes_an_owner(heir, schedule) and not heir.is_owner:
+        raise OwnersOnly(f"Only an owner of this bot can take over that {schedule.kind}.")
 
 
 def _require(author: Actor, role: Role, needed: Role, where: str) -> bool:

@@ -1,0 +1,149 @@
+"""Pausing and resuming many schedules: first a plan that changes nothing, and then the ids that were agreed to."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from whenbot.config.errors import BadInput, NotAllowed
+from whenbot.schedules import pauses, rights
+from whenbot.schedules.actors import Actor
+from whenbot.schedules.finding import Finder
+from whenbot.schedules.rights import Act
+from whenbot.schedules.tally import FEW, MANY, Tally, in_batches
+from whenbot.store import entries, finding, schedules, standing
+from whenbot.store.database import Database
+from whenbot.store.finding import Filter
+from whenbot.store.records import Schedule, Status
+
+_PERSONAL = "It is someone's own reminder."
+_SET_BY_A_PAUSE = ("status", "next_slot", "reason", "changed_at", "paused_at", "resume_at")
+
+
+@dataclass(frozen=True)
+class Plan:
+    tally: Tally  # as it would be
+    one_way: int = 0  # of those to pause, how many the actor could not resume
+
+
+@dataclass(frozen=True)
+class Bulk:
+    database: Database
+    finder: Finder
+
+    async def plan(self, actor: Actor, act: Act, filter: Filter, until: datetime | None = None) -> Plan:
+        """`act` is PAUSE or RESUME."""
+        rights.check_in_person(actor)
+        wanted = (Status.PAUSED,) if act is Act.RESUME else (Status.ACTIVE, Status.PAUSED)
+        filter = replace(filter, statuses=tuple(one for one in wanted if one in filter.statuses), offset=0, limit=None)
+        channels = await self.finder.readable(actor, filter) if until is None else frozenset()
+        tally, one_way = Tally(), Tally()
+
+        def foresee(connection: Connection, ids: list[str]) -> None:
+            for one in finding.in_order(connection, ids):
+                with tally.trying(one.id):
+                    _check(actor, act, one, channels, until)
+                    tally.done.append(one.id)
+                    if act is Act.PAUSE and until is None:
+                        with one_way.trying(one.id):
+                            _check_resuming(actor, one, channels)
+
+        for ids in in_batches(await self.finder.ids(actor, filter), MANY):
+            await self.database.read(foresee, ids)
+        return Plan(tally, sum(map(len, one_way.left.values())))
+
+    async def pause(self, actor: Actor, ids: Sequence[str], now: datetime, until: datetime | None = None) -> Tally:
+        rights.check_in_person(actor)
+        if until and until <= now:
+            raise BadInput("The end of that pause has already passed, so nothing is paused.")
+        return await pause_all(
+            self.database, actor, ids, lambda one: _check(actor, Act.PAUSE, one, (), until), now, until=until
+        )
+
+    async def resume(self, actor: Actor, ids: Sequence[str], now: datetime, filter: Filter | None = None) -> Tally:
+        """The engine checks their authors' rights afterwards, at its own pace. `filter` is the one that found them."""
+        rights.check_in_person(actor)
+        channels = await self.finder.readable(actor, filter or Filter(statuses=(Status.PAUSED,)))
+        tally = Tally()
+
+        def resume(connection: Connection, batch: list[str]) -> None:
+            for one in finding.in_order(connection, batch):
+                with tally.trying(one.id):
+                    _check(actor, Act.RESUME, one, channels, None)
+                    pauses.resume(connection, actor, one.but(checked_at=None), now)
+                    tally.done.append(one.id)
+
+        for batch in in_batches(ids, FEW):
+            await self.database.change(resume, batch)
+        return tally
+
+
+async def pause_all(
+    database: Database,
+    by: Actor,
+    ids: Sequence[str],
+    check: Callable[[Schedule], None],
+    now: datetime,
+    reason: str = "",
+    until: datetime | None = None,
+) -> Tally:
+    """`check` refuses any that must be left, in the transaction that would pause it."""
+    tally = Tally()
+
+    def pause_idle(connection: Connection, batch: list[str]) -> list[str]:
+        """Where nothing is under way, what is written for one is copied to those like it. Gives the others."""
+        busy = standing.busy(connection, batch)
+        alike: dict[Hashable, list[str]] = defaultdict(list)
+        for one in finding.in_order(connection, batch):
+            if one.id in busy or (one.next_slot and one.next_slot <= now) or one.paused_at or not one.next_slot:
+                busy.add(one.id)
+                continue
+            with tally.trying(one.id):
+                check(one)
+                alike[one.platform, one.workspace, until and str(one.zone)].append(one.id)
+        for first, *rest in alike.values():
+            paused = pauses.pause(connection, by, first, now, reason, until)
+            if rest:
+                schedules.set_columns(connection, rest, **{name: getattr(paused, name) for name in _SET_BY_A_PAUSE})
+                entries.repeat(connection, first, rest)
+            tally.done += [first, *rest]
+        return sorted(busy)
+
+    def pause_each(connection: Connection, batch: list[str]) -> None:
+        for one in finding.in_order(connection, batch):
+            with tally.trying(one.id):
+                check(one)
+                pauses.pause(connection, by, one.id, now, reason, until)
+                tally.done.append(one.id)
+
+    for batch in in_batches(ids, MANY):
+        for others in in_batches(await database.change(pause_idle, batch), FEW):
+            await database.change(pause_each, others)
+    return tally
+
+
+def _check(actor: Actor, act: Act, one: Schedule, channels: Collection[str], until: datetime | None) -> None:
+    if not (actor.is_operator or rights.in_workspace(actor, one)):
+        raise NotAllowed("It is no longer in this workspace.")
+    # Nobody would know that theirs had stopped, and no admin could start it again.
+    if rights.is_personal(one) and not (actor.is_operator or rights.is_author(actor, one)):
+        raise NotAllowed(_PERSONAL)
+    if act is Act.PAUSE:
+        rights.check_act(actor, act, one, readable=False)
+        lengthens = one.resume_at and (until is None or until > one.resume_at)
+        if one.status is Status.PAUSED and not lengthens:
+            raise BadInput("It is already paused.")
+        return
+    _check_resuming(actor, one, channels)
+    if one.status is Status.ACTIVE:
+        raise BadInput("It is no longer paused.")
+    if one.reason:
+        raise BadInput(f"I paused it myself, for a reason that `show {one.id}` gives.")
+
+
+def _check_resuming(actor: Actor, one: Schedule, channels: Collection[str]) -> None:
+    rights.check_act(actor, Act.RESUME, one, actor.is_operator or rights.can_read(actor, one, channels))
+    if one.author in actor.policy.blocked:
+        raise NotAllowed("Its author is blocked.")
