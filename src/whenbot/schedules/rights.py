@@ -150,7 +150,13 @@ def check_decider(actor: Actor, approval: Approval) -> None:
 def check_act(actor: Actor, act: Act, schedule: Schedule, readable: bool) -> None:
     """For a schedule that exists. `readable`: the actor can read all its targets and sources."""
     own = is_author(actor, schedule)
-    if act in STOPPING and actor.agency is Agency.PERSON and receives(actor, schedule):
+    # Someone who is blocked can still stop what is sent to them.
+    if (
+        act in STOPPING
+        and actor.agency is Agency.PERSON
+        and actor.role is not Role.OUTSIDER
+        and receives(actor, schedule)
+    ):
         return
     admit(actor)
     if act is Act.VIEW:
@@ -275,6 +281,17 @@ def fit_for_model(actor: Actor, schedule: Schedule) -> bool:
     """The same, where it is a model that chose the places: that they were typed here says nothing of them."""
     elsewhere = (one for one in schedule.places if one.id not in (actor.channel, actor.id))
     return fit_for_audience(actor, schedule) and not (actor.in_public and any(one.private for one in elsewhere))
+
+
+def is_reminder(schedule: Schedule) -> bool:
+    """A message that a person sends only to themselves."""
+    to = schedule.targets[0]
+    return (
+        to.is_person
+        and to.id in (schedule.author, TERMINAL_USER)
+        and len(schedule.places) == 1
+        and not schedule.uses_tools
+    )
 
 
 def receives(actor: Actor, schedule: Schedule) -> bool:

@@ -87,6 +87,7 @@ def upgrade() -> None:
         sa.Column("untold", sa.Boolean(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("entry_person", "entry", ["platform", "person", "id"])
     op.create_index("entry_schedule", "entry", ["schedule_id", "id"])
     op.create_index(
         "entry_untold",
@@ -272,6 +273,13 @@ def upgrade() -> None:
         ["platform", "resume_at"],
         sqlite_where=sa.text("resume_at IS NOT NULL"),
         postgresql_where=sa.text("resume_at IS NOT NULL"),
+    )
+    op.create_index(
+        "schedule_troubled",
+        "schedule",
+        ["platform", "workspace", "author"],
+        sqlite_where=sa.text("(failures > 0 OR reason != '')"),
+        postgresql_where=sa.text("(failures > 0 OR reason != '')"),
     )
     op.create_table(
         "switch",
