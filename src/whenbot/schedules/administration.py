@@ -12,7 +12,11 @@ from whenbot.schedules.transfers import Transfers
 
 class Administration:
     def __init__(self, operations: Operations) -> None:
-        database, settings, adapters = operations.checks.database, operations.checks.settings, operations.checks.adapters
+        database, settings, adapters = (
+            operations.checks.database,
+            operations.checks.settings,
+            operations.checks.adapters,
+        )
         self.finder = Finder(database, adapters, operations.views)
         self.bulk = Bulk(database, self.finder)
         self.people = People(database, settings, adapters)

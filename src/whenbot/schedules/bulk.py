@@ -18,7 +18,6 @@ from whenbot.store.database import Database
 from whenbot.store.finding import Filter
 from whenbot.store.records import Schedule, Status
 
-_PERSONAL = "It is someone's own reminder."
 _SET_BY_A_PAUSE = ("status", "next_slot", "reason", "changed_at", "paused_at", "resume_at")
 
 
@@ -43,6 +42,8 @@ class Bulk:
 
         def foresee(connection: Connection, ids: list[str]) -> None:
             for one in finding.in_order(connection, ids):
+                if _is_anothers_reminder(actor, one):
+                    continue
                 with tally.trying(one.id):
                     _check(actor, act, one, channels, until)
                     tally.done.append(one.id)
@@ -97,7 +98,7 @@ async def pause_all(
         busy = standing.busy(connection, batch)
         alike: dict[Hashable, list[str]] = defaultdict(list)
         for one in finding.in_order(connection, batch):
-            if one.id in busy or (one.next_slot and one.next_slot <= now) or one.paused_at or not one.next_slot:
+            if one.id in busy or one.next_slot is None or one.next_slot <= now:
                 busy.add(one.id)
                 continue
             with tally.trying(one.id):
@@ -127,9 +128,8 @@ async def pause_all(
 def _check(actor: Actor, act: Act, one: Schedule, channels: Collection[str], until: datetime | None) -> None:
     if not (actor.is_operator or rights.in_workspace(actor, one)):
         raise NotAllowed("It is no longer in this workspace.")
-    # Nobody would know that theirs had stopped, and no admin could start it again.
-    if rights.is_personal(one) and not (actor.is_operator or rights.is_author(actor, one)):
-        raise NotAllowed(_PERSONAL)
+    if _is_anothers_reminder(actor, one):
+        raise NotAllowed("It is no longer among those that you meant.")
     if act is Act.PAUSE:
         rights.check_act(actor, act, one, readable=False)
         lengthens = one.resume_at and (until is None or until > one.resume_at)
@@ -141,6 +141,11 @@ def _check(actor: Actor, act: Act, one: Schedule, channels: Collection[str], unt
         raise BadInput("It is no longer paused.")
     if one.reason:
         raise BadInput(f"I paused it myself, for a reason that `show {one.id}` gives.")
+
+
+def _is_anothers_reminder(actor: Actor, one: Schedule) -> bool:
+    """These are left out: nobody would know that theirs had stopped, and no admin could start it again."""
+    return rights.is_personal(one) and not (actor.is_operator or rights.is_author(actor, one))
 
 
 def _check_resuming(actor: Actor, one: Schedule, channels: Collection[str]) -> None:

@@ -16,7 +16,7 @@ from whenbot.store import standing, workspaces
 from whenbot.store.database import Database
 from whenbot.store.records import Deed
 from whenbot.store.workspaces import Policy
-from whenbot.timing.countries import Holidays
+from whenbot.timing import Holidays
 
 _GREATEST_QUOTA = 1_000_000
 
@@ -143,6 +143,6 @@ def set_listed(
         _set(connection, by, detail, now, **{among: after})
 
 
-def _set(connection: Connection, by: Actor, detail: str, now: datetime, **changes: object) -> None:
+def _set(connection: Connection, /, by: Actor, detail: str, now: datetime, **changes: object) -> None:
     workspaces.set_policy(connection, by.platform, by.workspace, **changes)
     trail.note(connection, by, Deed.SET, by, now, detail)

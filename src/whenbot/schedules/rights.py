@@ -307,7 +307,9 @@ def is_personal(schedule: Schedule) -> bool:
 
 def fit_for_log(schedule: Schedule, log_channel: str) -> bool:
     """Whether its words and places may be named there."""
-    return all(one.platform == schedule.platform and (one.id == log_channel or not one.private) for one in schedule.places)
+    return all(
+        one.platform == schedule.platform and (one.id == log_channel or not one.private) for one in schedule.places
+    )
 
 
 def check_in_person(actor: Actor) -> None:

@@ -111,7 +111,8 @@ class Transfers:
         self, giver: Actor, heir: Actor, found: Sequence[Schedule], in_full: bool, tally: Tally, now: datetime
     ) -> list[Schedule]:
         """With `in_full`, a refusal is raised rather than tallied."""
-        seen = [] if giver.is_operator else [await self.operations.views.of(who, found) for who in {giver, heir}]
+        readers = () if giver.is_operator else (giver,) if giver.id == heir.id else (giver, heir)
+        seen = [await self.operations.views.of(who, found) for who in readers]
         unreadable = {view.schedule.id for views in seen for view in views if not view.readable}
         answers: dict[Hashable, Schedule | WhenbotError] = {}
         vetted = []
@@ -144,7 +145,9 @@ class Transfers:
                 raise
             return BadInput(str(error))
         except (BadInput, NotAllowed) as refusal:
-            return refusal if giver.id in ("", theirs.author) else NotAllowed(f"I would have to tell them: {refusal}")
+            if giver.id in ("", theirs.author):
+                return refusal
+            return NotAllowed(f"They could not schedule it themselves. I would tell them: “{refusal}”")
 
 
 def _check_fit(giver: Actor, heir: Actor, one: Schedule) -> None:

@@ -42,7 +42,9 @@ def untold_since(connection: Connection, platform: str) -> dict[str, datetime]:
     return dict(sorted(connection.execute(query.order_by(entry.c.id).limit(1_000)).all(), reverse=True))
 
 
-def take_untold(connection: Connection, platform: str, workspace: str, most: int) -> tuple[dict[Deed, int], list[Entry]]:
+def take_untold(
+    connection: Connection, platform: str, workspace: str, most: int
+) -> tuple[dict[Deed, int], list[Entry]]:
     """Marks them as told. Of those that are news, gives how many there are of each deed, and the first few."""
     waiting = select(entry.c.id).where(entry.c.platform == platform, _untold).order_by(entry.c.id).correlate(None)
     ours = entry.c.id.in_(waiting), entry.c.workspace == workspace
