@@ -24,8 +24,10 @@ _GOES = (
     r"\s+(?:posts|runs|fires|goes\s+out|(?:gets|is\s+being)\s+(?:posted|sent)|do\s+you\s+(?:post|send))"
     r"|(?:['’]?s|\s+is|\s+are)\s+(?:scheduled|posting|running)"
 )
+# "Show me the messages in #eng" is for the agent.
+_SHOW = r"show\s+me(?=.{0,200}\b(?:schedule[sd]|reminders|prompts|routines|flows|paused)\b)"
 LIST = re.compile(
-    rf"{PLEASE}(?:(?:list|show\s+me)\s+(?P<terms>{TERMS})(?:\s+(?:page\s+)?(?P<page>\d{{1,6}}))?"
+    rf"{PLEASE}(?:(?:list|{_SHOW})\s+(?P<terms>{TERMS})(?:\s+(?:page\s+)?(?P<page>\d{{1,6}}))?"
     rf"|(?:what|which)(?P<asked>(?:\s+(?:schedules|messages|prompts|reminders)(?:\s+(?:are|post|run|go)|{_GOES})|{_GOES})"
     rf"\s+(?:(?:in|to|for|on)\s+)?{CHANNEL}"
     r"|(?:['’]?s|\s+is|\s+(?:schedules\s+)?are)\s+paused"

@@ -1,6 +1,7 @@
 """The words and buttons that give schedules another author."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
@@ -25,9 +26,7 @@ from whenbot.store import approvals, deliveries
 from whenbot.store.finding import Author, Filter
 from whenbot.store.records import Approval
 
-_THEIRS = (
-    rf"(?:all\s+(?:of\s+)?)?(?P<whose>(?:{TAG}|[^<>\n]{{1,60}}?){OWNING}|my|his|her|their)\s+(?:schedules|posts|jobs)"
-)
+_THEIRS = rf"(?:all\s+(?:of\s+)?)?(?P<whose>(?:{TAG}|[^<>\n]{{1,60}}?){OWNING}|my|his|her|their)\s+schedules"
 _HEIR = rf"\s+(?:over\s+)?to\s+(?P<heir>me|myself|{TAG}|@[\w.-]+){END}"
 _ONE = rf"(?P<one>{TAG}{OWNING}?|[^<>\n]{{1,60}}?)"
 WORDS = (
@@ -37,6 +36,7 @@ WORDS = (
     re.compile(rf"{PLEASE}take\s+over\s+(?:from\s+)?{_ONE}{END}", re.IGNORECASE),
 )
 _UNNAMED = re.compile(r"(?i)(?:that|this|the|a)\s+(?:person|user|author|leaver|guy)|someone|his|her|their")
+_SURELY = re.compile(r"(?i)\b(?:transfer|reassign|take\s+over)\b")
 _OFFERED = 9  # authors, beside Never mind
 
 
@@ -58,25 +58,19 @@ class TransferCommands:
         if (to := words.get("heir") or "me").startswith("@"):
             raise BadInput(f"I can't tell who {to} is. Pick them from the list that opens when you type @.")
         heir, written = await person_of(finder, actor, to), words.get("whose") or said["one"]
-        if written.startswith("<") or written.lower() in ("my", "mine"):
+        if written.startswith("<") or (written.lower() in ("my", "mine") and heir != actor.id):
             return await self._all(visit, actor, await person_of(finder, actor, written), heir)
         if "one" in words:
-            try:
+            with suppress(NoSuchSchedule):
                 return await self.one(visit, written.strip('`"“”'), heir)
-            except NoSuchSchedule:
-                authors = await finder.called(actor, name_in(written))
-        else:
-            authors = await finder.called(actor, name_in(written))
-        if not authors and ("whose" in words or _UNNAMED.fullmatch(name_in(written))):
-            authors = await self._likely(visit, heir)
-            # A name that was not found must not be taken for the only author that there is.
-            if not _UNNAMED.fullmatch(name_in(written)):
-                return await self._ask_whose(visit, authors, heir)
-        if not authors:
-            raise Unread(f"I can't find a schedule or an author called “{written}”. `list` shows the schedules' ids.")
-        if len(authors) > 1:
-            return await self._ask_whose(visit, authors, heir)
-        return await self._all(visit, actor, authors[0].id, heir)
+        unnamed = _UNNAMED.fullmatch(name_in(written))
+        authors = await (self._likely(visit, heir) if unnamed else finder.called(actor, name_in(written)))
+        if len(authors) == 1:
+            return await self._all(visit, actor, authors[0].id, heir)
+        # "Give me today's schedules" is talk, where "transfer Sam's schedules to me" may have the name wrong.
+        if authors or written.startswith("@") or ("whose" in words and _SURELY.search(said[0])):
+            return await self._ask_whose(visit, authors or await self._likely(visit, heir), heir)
+        raise Unread(f"I can't find a schedule or an author called “{written}”. `list` shows the schedules' ids.")
 
     async def one(self, visit: Visit, reference: str, heir: str) -> Reply:
         return await self._offer(visit, await self.transfers.of_one(visit.actor, reference, heir, visit.now))

@@ -67,7 +67,8 @@ class Policies:
         detail = f"{'protected' if protected else 'unprotected'} <#{id}>"
         await self.database.write(set_listed, actor, "protected", id, protected, detail, now)
         if protected:
-            await self.operations.doubt(actor.platform, actor.workspace, "", id)
+            # On Discord its threads are channels of their own, and nothing stored says whose they are.
+            await self.operations.doubt(actor.platform, actor.workspace, "", "" if actor.platform == "discord" else id)
         return id
 
     async def set_quota(self, actor: Actor, role: Role, quota: int | None, now: datetime) -> int:

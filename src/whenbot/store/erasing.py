@@ -100,7 +100,8 @@ def remove_the_rest(connection: Connection, whose: Scope, everywhere: bool, now:
     for table in (note, task):
         known = (table.c.author == them) | _holds(table.c.circle, whose)
         connection.execute(delete(table).where(*_within(table, whose), known))
-    connection.execute(delete(approval).where(*_within(approval, whose), approval.c.decider == them))
+    about = approval.c.run_id.is_(None) & approval.c.details_json.contains(f'"{them}"', autoescape=True)
+    connection.execute(delete(approval).where(*_within(approval, whose), (approval.c.decider == them) | about))
     trail = update(entry).where(*_within(entry, whose))
     connection.execute(trail.where(entry.c.person == them).values(person="", person_name=NOBODY))
     mentioned = trail.where(entry.c.detail.contains(f"<@{them}>", autoescape=True))
