@@ -1,0 +1,104 @@
+"""Pausing and resuming many schedules at once."""
+
+from datetime import timedelta
+
+from sqlalchemy import event
+
+from tests.bot import id_in, on
+from tests.rows import Rows
+from whenbot.schedules import pauses
+from whenbot.store import entries, schedules
+
+
+async def statuses(bot):
+    return {one.id: one.status for one in await bot.stored()}
+
+
+async def test_only_the_set_that_was_confirmed_is_paused(stage, bot):
+    ids = [id_in(await stage.command("member", f'remind #eng every hour "{text}"')) for text in ("tick", "tock")]
+    own = id_in(await stage.command("member", "remind me every hour to take the tablets"))
+    question = await stage.mention("admin", "pause all")
+    assert ("Pause 2 schedules?" in question.text, question.private) == (True, True)
+    assert set((await statuses(bot)).values()) == {"active"}
+    later = id_in(await stage.command("other", 'remind #eng every hour "later"'))
+    await stage.command("member", f"cancel {ids[1]}")
+    report = (await stage.click("admin", question, "Pause 2")).text
+    assert ("Paused 1 schedule" in report, "I left 1" in report, "was cancelled" in report) == (True, True, True)
+    assert await statuses(bot) == {ids[0]: "paused", ids[1]: "cancelled", own: "active", later: "active"}
+
+
+@on("slack")
+async def test_rights_are_checked_for_each_at_the_click(stage, bot):
+    theirs = id_in(await stage.command("member", 'remind #eng every hour "tick"'))
+    own = id_in(await stage.command("admin", 'remind #eng every hour "tock"'))
+    question = await stage.command("admin", "pause everything in #eng")
+    stage.slack.user("admin")["is_admin"] = False
+    assert "or an admin can pause it" in (await stage.click("admin", question, "Pause 2")).text
+    assert await statuses(bot) == {theirs: "active", own: "paused"}
+
+
+@on("slack")
+async def test_them_is_the_list_that_was_just_shown(stage, bot):
+    for where in ("eng", "support", "support"):
+        await Rows(bot).schedule("message", "member", where)
+    await stage.command("admin", "list #eng")
+    assert "Pause 1 schedule?" in (await stage.command("admin", "pause them")).text
+    await stage.command("admin", "list")
+    assert "Pause 3 schedules?" in (await stage.command("admin", "pause them")).text
+    await stage.command("admin", "list #support")
+    bot.now += timedelta(hours=1)
+    assert "Pause 3 schedules?" in (await stage.command("admin", "pause all of them for 2 days")).text
+
+
+@on("slack")
+async def test_an_unclear_end_is_chosen_with_the_confirmation(stage, bot):
+    await stage.command("member", 'remind #eng every hour "tick"')
+    question = await stage.command("member", "pause mine until tomorrow at 7")
+    await stage.click("member", question, "Pause until Thu 12 Feb, 7pm")
+    assert f"{(await bot.only()).resume_at:%d %H:%M}" == "13 00:00"
+
+
+@on("slack")
+async def test_resuming_all_leaves_what_whenbot_paused_and_what_the_admin_could_not_resume(stage, bot):
+    plain, broken, private = [
+        id_in(await stage.command("member", f'remind #{where} every hour "tick"'))
+        for where in ("eng", "support", "secret")
+    ]
+    prompt = id_in(await stage.command("owner", "prompt every hour in #eng: say hello"))
+    await bot.database.write(pauses.pause, None, broken, bot.now, "It keeps failing.")
+    question = await stage.command("admin", "pause all")
+    assert "could not resume 2 of them" in question.text
+    await stage.click("admin", question, "Pause 3")
+    await bot.advance(hours=5, minutes=30)
+    question = await stage.command("admin", "resume all")
+    assert all(why in question.text for why in ("I paused it myself", "Only an owner", "you can't read"))
+    await stage.click("admin", question, "Resume 1")
+    await bot.advance(minutes=1)
+    assert await statuses(bot) == {plain: "active", broken: "paused", private: "paused", prompt: "paused"}
+    assert stage.posts("eng") == []
+
+
+@on("slack")
+async def test_a_pause_takes_back_a_post_that_was_claimed_ahead(stage, bot):
+    await stage.command("member", 'remind #eng every hour "tick"')
+    await bot.advance(minutes=59, seconds=59.5)
+    await stage.click("admin", await stage.command("admin", f"pause {stage.tag('member')}'s"), "Pause 1")
+    await bot.advance(seconds=5)
+    assert ((await bot.only()).status, stage.posts("eng")) == ("paused", [])
+
+
+@on("slack")
+async def test_hundreds_are_paused_in_few_statements_and_resumed_with_few_requests(stage, bot):
+    await stage.command("member", 'remind #eng every hour "tick"')
+    await bot.database.write(schedules.add, [await bot.only()] * 199)
+    question, statements = await stage.command("admin", "pause all until Monday"), []
+    event.listen(bot.database._connection, "before_cursor_execute", lambda *call: statements.append(call[2]))
+    await stage.click("admin", question, "Pause 200")
+    assert 0 < len(statements) < 40
+    assert len({(one.status, one.next_slot, one.paused_at, one.resume_at) for one in await bot.stored()}) == 1
+    noted = await bot.database.read(entries.listed, {"deed": "paused"}, stage.ids["admin"], 0, None)
+    assert {one.schedule_id for one in noted} == set(await statuses(bot))
+    before = len(stage.server.called("users.info"))
+    await stage.click("admin", await stage.command("admin", "resume them"), "Resume 200")
+    assert set((await statuses(bot)).values()) == {"active"}
+    assert len(stage.server.called("users.info")) - before < 10
