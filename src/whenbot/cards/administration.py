@@ -29,8 +29,8 @@ _ERASED = (
 )
 _KEPT = (
     "what I have already posted in chat; what other people's schedules and their history say of them; the audit "
-    "trail's lines, unnamed; what was spent, as amounts; and their bare id where they are blocked or have pressed Stop, "
-    "and in my count of their latest requests."
+    "trail's lines, unnamed; what was spent, as amounts; and their bare id where they are blocked or have pressed "
+    "Stop, and in my count of their latest requests."
 )
 
 
