@@ -14,6 +14,7 @@ from whenbot.config.settings import Settings
 from whenbot.engine.auditor import Auditor
 from whenbot.engine.claimer import Claimer
 from whenbot.engine.outbox import Outbox
+from whenbot.engine.reporter import Reporter
 from whenbot.engine.work import Work
 from whenbot.engine.worker import Worker
 from whenbot.schedules.operations import Operations
@@ -105,6 +106,7 @@ class Bot:
         while self.worker.turns:
             await asyncio.gather(*self.worker.turns.values(), return_exceptions=True)
             await self.worker.step(self.now)
+        await Reporter(self.database, self.stage.platform).step(self.now)
         await self.deliver()
 
     async def settle(self, **elapsed):

@@ -29,7 +29,9 @@ class Rows:
 
     async def actor(self, name=None):
         bot, stage = self._bot, self._stage
-        return await identify(bot.adapter, bot.settings, stage.workspace, stage.ids[name]) if name else OPERATOR
+        if not name:
+            return OPERATOR
+        return await identify(bot.adapter, bot.database, bot.settings, stage.workspace, stage.ids[name])
 
     async def schedule(self, kind="prompt", author="owner", where="eng", when="every hour", **fields):
         """`fields` are its columns and its options."""

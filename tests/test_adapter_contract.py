@@ -180,7 +180,7 @@ async def test_an_unknown_person_is_none(stage, bot):
 @everywhere
 async def test_a_request_is_answered_and_its_buttons_come_back(stage, bot):
     card = await stage.dm("member", "remind me in 1 hour to stretch")
-    assert list(card.buttons) == ["Run now", "Pause", "Cancel"]
+    assert list(card.buttons) == ["Run now", "Pause", "Edit", "Cancel"]
     assert "Resume" in (await stage.click("member", card, "Pause")).buttons
 
 

@@ -144,7 +144,7 @@ async def test_history_gives_each_run_and_a_link(stage, bot):
 
 
 @pytest.mark.parametrize(
-    ("typed", "answer"), [("", "remind me"), ("HELP", "timezone"), ("pause", "id"), ("show zzz", "zzz")]
+    ("typed", "answer"), [("help", "remind me"), ("HELP", "timezone"), ("pause", "id"), ("show zzz", "zzz")]
 )
 async def test_a_lost_person_is_shown_the_way(stage, bot, typed, answer):
     assert answer in (await stage.command("member", typed)).text

@@ -14,13 +14,14 @@ _EXAMPLES = (
     "prompt Fridays at 3pm in #leads: summarise this week's #support and #bugs",
 )
 _COMMANDS = (
-    ("list", "your schedules; `list all` adds those that have ended"),
+    ("new", "a form, if you would rather fill one in; `edit ID` opens it for a schedule"),
+    ("list", "your schedules; also `list all`, `list #eng`, `search WORDS`, `week` and `attention`"),
     ("show ID", "one schedule, with its buttons"),
     ("history ID", "what was sent, and why something was not"),
     ("run ID", "send it now, leaving its next time as it is"),
-    ("pause ID", "also `resume ID`, `cancel ID`, and `stop ID` for a prompt that is running"),
+    ("pause ID", "or `pause ID until Monday`; also `resume`, `skip`, `cancel`, `undo`, `duplicate` and `stop`"),
     ('edit ID every day at 10am in #eng "new text"', "any of the time, the place and the text"),
-    ("edit ID late 2 hours", "how late it may still be sent; or `late always`, `late never`, `late default`"),
+    ("edit ID late 2 hours", "how late it may still be sent; also `heads-up 1 hour` and `replace previous`"),
     (
         "edit ID budget $5; hold for approval",
         "a prompt's settings; also `agent`, `tools`, `context`, `route`, `for each`",
@@ -29,7 +30,9 @@ _COMMANDS = (
     ("agents", "for owners; also `memory`, `prompts`, `flows`, `routines`, `tasks` and `conversation on`"),
     ("report", "how your schedules have done, and what they cost"),
     ("clear", "has the agent forget your conversation"),
-    ("timezone Berlin", "the zone in which I read your times"),
+    ("timezone Berlin", "the zone in which I read your times; `settings` has your clock and date order too"),
+    ("export", "your schedules as a file; attach one to `import`"),
+    ("admin", "for admins: who may do what here, the log channel and the audit trail"),
 )
 
 

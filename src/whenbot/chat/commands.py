@@ -50,6 +50,7 @@ class Commands:
         scheduling: Scheduling,
         forms: Forms,
         others: Mapping[re.Pattern[str], Answerer],
+        on_list: Callable[[Visit], Awaitable[None]],
     ) -> None:
         """`others` are the commands that are about something other than one schedule, each by its whole wording."""
         self._database = database
@@ -57,6 +58,7 @@ class Commands:
         self.scheduling = scheduling
         self._forms = forms
         self._others = others
+        self._on_list = on_list
 
     def knows(self, text: str) -> bool:
         ours = _first_word(text)[0].lower() in {*ON_ONE, "help", "list", "history", "timezone"}
@@ -106,6 +108,7 @@ class Commands:
 
     async def page(self, visit: Visit, number: int, ended: bool) -> Reply:
         page = await self._operations.views.page(visit.actor, number, PAGE_SIZE, ended)
+        await self._on_list(visit)
         attention = await overview.attention(self._database, self._operations.views, visit.actor, visit.now, 1)
         undelivered = attention.undelivered
         card = list_card(page, ended, visit.now, undelivered)

@@ -14,9 +14,10 @@ from whenbot.platforms.events import Suggestion
 from whenbot.schedules import rights
 from whenbot.schedules.actors import viewpoint_of
 from whenbot.schedules.clauses import take_clauses
+from whenbot.schedules.finding import Finder
 from whenbot.schedules.rights import Act
-from whenbot.schedules.views import Views
 from whenbot.store.database import Database
+from whenbot.store.finding import Filter
 from whenbot.timing import Question, Rule, Viewpoint, format_instant, read_change, read_request, zones_like
 
 _MOST, _LONGEST = 25, 100
@@ -28,7 +29,7 @@ _AGENT = re.compile(r"(?i)(?<!\w)agent\s+(?P<begun>[\w-]*)$")
 class Suggestions:
     database: Database
     settings: Settings
-    views: Views
+    finder: Finder
 
     async def offer(self, visit: Visit, text: str) -> tuple[Suggestion, ...]:
         """Choosing one replaces the whole command, so a long one is offered nothing that would cut it short."""
@@ -51,12 +52,13 @@ class Suggestions:
         reference, _, change = rest.strip().partition(" ")
         if word == "edit" and change:
             with suppress(WhenbotError):
-                current = (await self.views.find(actor, reference, Act.EDIT))[0].schedule.rule
+                current = (await self.finder.views.find(actor, reference, Act.EDIT))[0].schedule.rule
                 read = read_change(change, viewpoint, current)
                 return _reading(read if isinstance(read, Question) else read.rule, viewpoint, text)
             return ()
-        if word in (*ON_ONE, "history"):
-            found = await self.views.matching(actor, rest.strip(), _MOST) if gap else ()
+        if gap and word in (*ON_ONE, "history"):
+            page = await self.finder.page(actor, Filter(words=tuple(rest.split()), limit=_MOST))
+            found = [view.schedule for view in page.views if view.readable]
             return [(f"{word} {one.id} · {wording.gist(one)} · {one.status}", f"{word} {one.id}") for one in found]
         return _reading(_time_of(text, viewpoint), viewpoint, text)
 

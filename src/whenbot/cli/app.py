@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from whenbot.cli import automation, bot, data, files, guided, manage
+from whenbot.cli import administration, automation, bot, data, files, guided, manage
 from whenbot.cli.when import when
 from whenbot.config.errors import SettingError, WhenbotError
 
@@ -34,6 +34,7 @@ app.command()(manage.cancel)
 app.command()(manage.undo)
 app.command()(manage.duplicate)
 app.command()(manage.stop)
+administration.add_to(app)
 app.command()(manage.memory)
 app.command()(automation.report)
 app.command()(automation.routines)

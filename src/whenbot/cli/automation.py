@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
+from whenbot.cli.completion import references
+
 if TYPE_CHECKING:
     from whenbot.cli.setup import Offline
     from whenbot.schedules.saved_flows import SavedFlows
@@ -59,7 +61,11 @@ def routines(
     setup.offline(show)
 
 
-def wake(reference: Annotated[str, typer.Argument(metavar="[ID]", help="A routine's id, name or agent.")] = "") -> None:
+def wake(
+    reference: Annotated[
+        str, typer.Argument(metavar="[ID]", help="A routine's id, name or agent.", autocompletion=references)
+    ] = "",
+) -> None:
     """Have the running bot run a routine now."""
     from whenbot.cli import console, setup
     from whenbot.schedules.actors import OPERATOR

@@ -15,6 +15,7 @@ from whenbot.platforms.cards import Card, plain_text, printable
 from whenbot.schedules import limits, uploads
 from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.clauses import read_clauses, take_clauses
+from whenbot.schedules.finding import Finder
 from whenbot.schedules.keeping import Keeping
 from whenbot.schedules.late import write_policy
 from whenbot.schedules.proposals import Proposal, Revision, unclear
@@ -23,6 +24,7 @@ from whenbot.schedules.rights import Act
 from whenbot.schedules.shaping import write_settings
 from whenbot.schedules.views import View
 from whenbot.schedules.watchers import watcher_in
+from whenbot.store.finding import Filter
 from whenbot.store.records import Kind, Schedule
 from whenbot.store.runs import PastRun
 from whenbot.timing import Question, Viewpoint, find_zone, read_request, read_until
@@ -96,12 +98,12 @@ async def apply(offline: Offline, act: str, reference: str, until: str = "") -> 
     print_card(schedule_card(view, offline.now, news))
 
 
-async def list_schedules(offline: Offline, ended: bool, as_json: bool) -> None:
-    page = await offline.operations.views.page(OPERATOR, 1, None, ended or as_json)
+async def list_schedules(offline: Offline, filter: Filter, as_json: bool) -> None:
+    page = await Finder(offline.database, {}, offline.operations.views).page(OPERATOR, filter)
     if as_json:
         print(json.dumps([_schedule_json(view.schedule) for view in page.views]))
     else:
-        print_card(list_card(page, ended, offline.now))
+        print_card(list_card(page, False, offline.now))
 
 
 async def history(offline: Offline, reference: str | None, as_json: bool, everything: bool) -> None:

@@ -27,12 +27,18 @@ def add(
 
 def list_schedules(
     ended: Annotated[bool, typer.Option("--all", help="Include finished and cancelled schedules.")] = False,
+    to: Annotated[str, typer.Option(help="Only those to this place, like slack:C0123.")] = "",
+    author: Annotated[str, typer.Option(help="Only this person's, like slack:U0123.")] = "",
+    kind: Annotated[str, typer.Option(help="message, prompt, routine or flow.")] = "",
+    status: Annotated[str, typer.Option(help="active, paused, finished or cancelled.")] = "",
+    search: Annotated[str, typer.Option(help="Words in the name, description or text.")] = "",
     as_json: Json = False,
 ) -> None:
     """List schedules, the soonest first."""
-    from whenbot.cli import console, setup
+    from whenbot.cli import console, operator, setup
 
-    setup.offline(lambda offline: console.list_schedules(offline, ended, as_json))
+    filter = operator.filter_of(to, author, kind, search, status or "all" * (ended or as_json))
+    setup.offline(lambda offline: console.list_schedules(offline, filter, as_json))
 
 
 def history(

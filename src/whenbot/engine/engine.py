@@ -14,6 +14,7 @@ from whenbot.engine.auditor import Auditor
 from whenbot.engine.claimer import Claimer
 from whenbot.engine.clock import Clock
 from whenbot.engine.outbox import Outbox
+from whenbot.engine.reporter import Reporter
 from whenbot.engine.work import Work
 from whenbot.engine.worker import Worker
 from whenbot.platforms.adapter import Adapter
@@ -58,6 +59,7 @@ class Engine:
         outbox.wake = self._clock.keep(f"{name} outbox", outbox.step).wake
         worker.wake = self._clock.keep(f"{name} worker", worker.step).wake
         self._clock.keep(f"{name} auditor", Auditor(database, settings, adapter).step, patient=False)
+        self._clock.keep(f"{name} reporter", Reporter(database, name).step)
 
     async def drain(self, platform: str) -> None:
         """Waits until all that is already due there has been done."""

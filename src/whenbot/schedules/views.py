@@ -136,11 +136,6 @@ class Views:
         listed = await self._database.read(schedules.listed, scope, ended, (number - 1) * (size or 0), size)
         return Page(await self.of(actor, listed), number, pages, total)
 
-    async def matching(self, actor: Actor, words: str, limit: int) -> list[Schedule]:
-        """Live ones whose id begins with these words, or whose name or text has them."""
-        found = await self._database.read(schedules.matching, rights.scope(actor), words, limit)
-        return [view.schedule for view in await self.of(actor, found) if view.readable]
-
     async def history(self, actor: Actor, reference: str | None, limit: int | None, folded: bool = False) -> History:
         """`folded`: the slots at which there was nothing to do are only counted."""
         views = [(await self.find(actor, reference))[0]] if reference else []

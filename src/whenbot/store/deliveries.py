@@ -68,7 +68,9 @@ def tell(connection: Connection, platform: str, workspace: str, person: str, not
 
 def remove_previous(connection: Connection, sent: str, now: datetime) -> None:
     """Queues the removal of what the schedule last posted in the place where this delivery has now arrived."""
-    new = connection.execute(select(delivery, run.c.schedule_id).join(run).where(delivery.c.id == sent)).one()
+    new = connection.execute(select(delivery, run.c.schedule_id).join(run).where(delivery.c.id == sent)).first()
+    if new is None:  # it was erased in mid-send
+        return
     there = select(delivery).filter_by(platform=new.platform, channel=new.channel, thread=new.thread, status=State.SENT)
     earlier = there.join(run).where(run.c.schedule_id == new.schedule_id, run.c.id < new.run_id)
     posts = earlier.where(run.c.trigger.in_([Trigger.SLOT, Trigger.RUN_NOW])).order_by(run.c.id.desc())

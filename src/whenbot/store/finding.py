@@ -27,7 +27,7 @@ class Filter:
     author: str = ""
     kinds: tuple[Kind, ...] = ()
     statuses: tuple[Status, ...] = LIVE
-    words: tuple[str, ...] = ()  # each in its name, description, text or what it watches
+    words: tuple[str, ...] = ()  # each in its id, name, description, text or what it watches
     shared: bool = False  # leaves out what people send only to themselves
     offset: int = 0
     limit: int | None = None
@@ -119,7 +119,11 @@ def _meets(connection: Connection, filter: Filter) -> Iterator[ColumnElement[boo
     # SQLite stores JSON as text, and a cast would make a number of it.
     as_json = type_coerce if connection.dialect.name == "sqlite" else cast
     extras, options = (as_json(func.nullif(one, ""), JSON) for one in schedule.c["extras_json", "options_json"])
-    parts = schedule.c.name, schedule.c.text, extras["description"].as_string(), options["gate", "subjects"].as_string()
+    parts = (
+        *schedule.c["id", "name", "text"],
+        extras["description"].as_string(),
+        options["gate", "subjects"].as_string(),
+    )
     for word in filter.words:
         # The databases may fold only ASCII letters.
         forms = {word} if word.isascii() else {word, word.lower(), word.title(), word.upper()}

@@ -116,14 +116,6 @@ def alike(connection: Connection, new: Schedule) -> list[Schedule]:
     return [one for one in found if one.workspace == new.workspace]
 
 
-def matching(connection: Connection, scope: Scope, words: str, limit: int) -> list[Schedule]:
-    has = (column.icontains(words, autoescape=True) for column in schedule.c["name", "text"])
-    query = select(schedule).where(
-        *_listing(scope, False), or_(schedule.c.id.istartswith(words, autoescape=True), *has)
-    )
-    return _load(connection, query.order_by(schedule.c.next_slot.nulls_last()).limit(limit))
-
-
 def troubled(connection: Connection, scope: Scope, reader: str, limit: int) -> list[Schedule]:
     """Those that are failing or were paused for a reason, the latest first, less what others send to themselves."""
     own_dm = select(place).where(place.c.schedule_id == schedule.c.id, place.c.id == schedule.c.author).exists()
