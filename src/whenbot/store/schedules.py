@@ -1,7 +1,7 @@
 """Queries on schedules and their places."""
 
 import secrets
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -15,15 +15,15 @@ from sqlalchemy import (
     case,
     cast,
     delete,
+    false,
     func,
-    insert,
     or_,
     select,
     type_coerce,
     update,
 )
 
-from whenbot.store import batches
+from whenbot.store import batches, bulk
 from whenbot.store.columns import microseconds
 from whenbot.store.records import LIVE, Kind, Place, Schedule, Status
 from whenbot.store.tables import TROUBLED, place, schedule
@@ -37,7 +37,12 @@ _ROLES = ("targets", "sources", "recipients", "each")
 _NO_PLACES = dict.fromkeys(_ROLES, ())
 _FACTS = ("workspace", "author_name", "pings", "needs_owner", "checked_at")
 _CHUNK = 500
+_BATCH = 5_000
+_AS_CHARACTERS = bytes(ord(_ID_CHARACTERS[byte % len(_ID_CHARACTERS)]) for byte in range(256))
 _AHEAD = cast(schedule.c.heads_up, BigInteger) * 1_000_000
+
+_TAKEN = select(schedule.c.id).where(schedule.c.id.in_(batches.each("ids")))
+_DROP_PLACES = delete(place).where(place.c.schedule_id.in_(batches.each("ids")))
 
 
 @dataclass(frozen=True)
@@ -53,15 +58,26 @@ class Scope:
 
 
 def add(connection: Connection, schedules: Sequence[Schedule]) -> list[Schedule]:
-    """Saves new schedules, and gives each its id."""
+    """Saves new schedules, and gives each its id, unless it has a `short_id` that is still free."""
     added: list[Schedule] = []
-    for start in range(0, len(schedules), _CHUNK):
-        chunk = schedules[start : start + _CHUNK]
-        chunk = [new.but(id=id) for new, id in zip(chunk, _unused_ids(connection, len(chunk)), strict=True)]
-        connection.execute(insert(schedule), [_columns(new) for new in chunk])
+    for chunk in _chunks(schedules):
+        chunk = _with_free_ids(connection, chunk)
+        bulk.insert_all(connection, schedule, _by_column(chunk))
         _add_places(connection, chunk)
         added += chunk
     return added
+
+
+def rewrite(connection: Connection, changed: Sequence[Schedule]) -> None:
+    """`save`, for many."""
+    for chunk in _chunks(changed):
+        bulk.update_all(connection, schedule, _by_column(chunk))
+        _replace_places(connection, chunk)
+
+
+def short_id() -> str:
+    drawn = secrets.token_bytes(6)
+    return _LETTERS[drawn[0] % len(_LETTERS)] + drawn[1:].translate(_AS_CHARACTERS).decode()
 
 
 def save(connection: Connection, changed: Schedule) -> Schedule:
@@ -103,6 +119,14 @@ def listed(
 def of_kind(connection: Connection, kind: Kind, statuses: Collection[Status]) -> list[Schedule]:
     query = select(schedule).where(schedule.c.kind == kind, schedule.c.status.in_(statuses))
     return _load(connection, query.order_by(schedule.c.created_at))
+
+
+def for_import(connection: Connection, scope: Scope, names: Collection[str], texts: Collection[str]) -> list[Schedule]:
+    """Those with these names, and the unnamed that have these texts or may have had theirs filled in. Oldest first."""
+    alike = or_(schedule.c.text.in_(batches.each("texts")), schedule.c.options_json != "") if texts else false()
+    either = or_(schedule.c.name.in_(batches.each("names")), (schedule.c.name == "") & alike)
+    query = select(schedule).where(*scope.clauses(), either).order_by(schedule.c.created_at)
+    return _load(connection, query, names=names, texts=texts)
 
 
 def count(connection: Connection, scope: Scope, ended: bool = False) -> int:
@@ -256,34 +280,47 @@ def _load(connection: Connection, query: Select[Any], **parameters: object) -> l
 
 
 def _columns(record: Schedule) -> dict[str, object]:
-    columns = {column: getattr(record, column) for column in _COLUMNS}
-    slot, ahead = record.next_slot, record.heads_up
-    columns["heads_up_at"] = slot - timedelta(seconds=ahead) if slot and ahead else None
-    return columns
+    return {column: getattr(record, column) for column in _COLUMNS} | {"heads_up_at": _heads_up_at(record)}
+
+
+def _by_column(records: Sequence[Schedule]) -> bulk.Columns:
+    columns = bulk.by_column(_COLUMNS, records)
+    timed = any(columns["heads_up"])
+    return columns | {"heads_up_at": list(map(_heads_up_at, records)) if timed else [None] * len(records)}
+
+
+def _heads_up_at(record: Schedule) -> datetime | None:
+    return record.next_slot - timedelta(seconds=record.heads_up) if record.heads_up and record.next_slot else None
+
+
+def _chunks(schedules: Sequence[Schedule]) -> Iterator[Sequence[Schedule]]:
+    return (schedules[start : start + _BATCH] for start in range(0, len(schedules), _BATCH))
 
 
 def _replace_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
-    connection.execute(delete(place).where(place.c.schedule_id.in_([record.id for record in schedules])))
+    connection.execute(_DROP_PLACES, {"ids": [record.id for record in schedules]})
     _add_places(connection, schedules)
 
 
 def _add_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
-    rows = [
-        {**vars(one), "schedule_id": record.id, "position": position, "role": role}
-        for record in schedules
-        for position, (role, one) in enumerate((role, one) for role in _ROLES for one in getattr(record, role))
-    ]
-    connection.execute(insert(place), rows)
+    rows, roles = [], bulk.by_column(("id", *_ROLES), schedules)
+    for id, *places in zip(*roles.values(), strict=True):
+        position = 0
+        for role, some in zip(_ROLES, places, strict=True):
+            for one in some:
+                rows.append((id, position, role, one))
+                position += 1
+    ids, positions, names, ones = zip(*rows, strict=True)
+    keys = {"schedule_id": ids, "position": positions, "role": names}
+    bulk.insert_all(connection, place, {**keys, **bulk.by_column(_PLACE_COLUMNS, ones)})
 
 
-def _unused_ids(connection: Connection, wanted: int) -> set[str]:
-    ids: set[str] = set()
-    while len(ids) < wanted:
-        ids |= {_short_id() for _ in range(wanted - len(ids))}
-        ids -= set(connection.scalars(select(schedule.c.id).where(schedule.c.id.in_(ids))))
-    return ids
-
-
-def _short_id() -> str:
-    first, *rest = secrets.token_bytes(6)
-    return _LETTERS[first % len(_LETTERS)] + "".join(_ID_CHARACTERS[byte % len(_ID_CHARACTERS)] for byte in rest)
+def _with_free_ids(connection: Connection, new: Sequence[Schedule]) -> list[Schedule]:
+    ids = [one.id or short_id() for one in new]
+    taken = set(connection.scalars(_TAKEN, {"ids": ids}))
+    for position, id in enumerate(ids):
+        while id in taken:
+            taken.update(connection.scalars(_TAKEN, {"ids": [id := short_id()]}))
+        taken.add(id)
+        ids[position] = id
+    return [one if one.id == id else one.but(id=id) for one, id in zip(new, ids, strict=True)]
