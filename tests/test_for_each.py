@@ -5,8 +5,8 @@ import re
 import pytest
 
 from tests.bot import id_in, on
+from tests.exchange import export_from, import_into
 from tests.stages.model import Call
-from whenbot.schedules.spreadsheet import export_csv, import_csv
 
 slack = on("slack")
 QUIZ = "read our conversation and set three questions on the mistakes, no repeats"
@@ -181,8 +181,8 @@ async def test_it_goes_on_as_it_was_after_export_and_import(stage, bot):
     id = id_in(await stage.command("owner", f"prompt every hour for each {stage.tag('team')}: cheer them up"))
     await bot.settle(hours=1)
     await stage.click("member", await stage.post("@member"), "Stop")
-    exported = await export_csv(bot.operations, bot.now)
+    exported = await export_from(bot)
     await stage.command("owner", f"cancel {id}")
-    await import_csv(bot.operations, exported, "UTC", bot.now)
+    await import_into(bot, exported)
     await bot.settle(hours=1)
     assert (len(stage.posts("@member")), len(stage.posts("@other"))) == (1, 2)

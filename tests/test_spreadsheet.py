@@ -10,7 +10,7 @@ import pytest
 
 from tests.bot import on
 from tests.cli import whenbot
-from whenbot.schedules.spreadsheet import import_csv
+from tests.exchange import import_into
 
 CLEAN = """\
 when,to,text,name,zone,author
@@ -21,9 +21,9 @@ every 90 minutes,discord:@4567,=SUM(A1),,,
 """
 
 
-def imported(content):
+def imported(content, *options):
     Path("in.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-    return whenbot("import", "in.csv")
+    return whenbot("import", "in.csv", *options)
 
 
 def stored(*fields):
@@ -48,7 +48,7 @@ def rewritten(**dialect):
     ids=["clean", "windows", "semicolons", "tabs", "title and blank rows"],
 )
 def test_a_file_gives_the_same_schedules_however_it_was_saved(content):
-    assert imported(content).out == "Imported 3 schedules.\n"
+    assert imported(content).out == "Imported 3 schedules: 3 added, 0 changed, 0 unchanged.\n"
     assert stored("to", "text", "zone", "author") == [
         ("discord:@4567", "=SUM(A1)", "America/New_York", ""),
         ("slack:C0123", 'Standup, in "5" 🚀\nsecond line', "Europe/Berlin", "slack:U0123"),
@@ -78,8 +78,14 @@ def test_an_export_holds_no_formula_and_imports_as_the_same_schedules(monkeypatc
         ("someday,slack:C1,hi", "someday"),
         ("03/04/2099 9am,slack:C1,hi", "Mar"),
         ("2001-01-01 09:00,slack:C1,hi", "passed"),
-        ("every hour,#eng,hi", "slack:C0123"),
+        ("every hour,#eng,hi", "slack:#eng"),
         ("every hour,slack:C1,", "no text"),
+        (",slack:C1,hi", "when"),
+        ("every hour,,hi", "to"),
+        ("every hour,1.23457E+17,hi", "not a place"),
+        ("3/4/2099 9:00,slack:C1,hi", "--date-order"),
+        ("2/30/2099 9:00,slack:C1,hi", "no such date"),
+        ("72748.38,slack:C1,hi", "rounded"),
         ("every hour,slack:C1,hi,poem", "poem"),
         ("every hour,slack:C1,hi,prompt", "WHENBOT_MODEL"),
         ("every hour,slack:C1,hi,message,discord:4567", "author"),
@@ -108,7 +114,7 @@ def test_a_bad_file_is_refused_with_the_cause(content, cause):
 
 def test_a_column_of_the_user_s_own_is_named_and_passed_over():
     result = imported("when,to,text,Time zone,Remarks\nevery day at 9am,slack:C1,hi,Tokyo,ask first")
-    assert ("remarks" in result.err, stored("text", "zone")) == (True, [("hi", "Asia/Tokyo")])
+    assert ("remarks" in result.out, stored("text", "zone")) == (True, [("hi", "Asia/Tokyo")])
 
 
 def test_a_paused_row_may_name_a_time_that_has_passed():
@@ -117,8 +123,65 @@ def test_a_paused_row_may_name_a_time_that_has_passed():
     assert "2025" in whenbot("export").out
 
 
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [
+        (["2099-03-04 09:00:00"], []),
+        (["2099/3/4 9:00"], []),
+        (["04.03.2099 09:00"], []),
+        (["3/4/2099 9:00"], ["--date-order", "mdy"]),
+        (["4/3/99 9:00"], ["--date-order", "dmy"]),
+        (["3/4/2099 9:00:00\u202fAM", "3/14/2099 12:00:00 AM"], []),
+        (["04/03/2099 09:00", "14/03/2099 21:00"], []),
+        (["72748.375"], []),
+        (["72748,3750000001"], []),
+        (["2099-03-04"], []),
+    ],
+    ids=str,
+)
+def test_a_spreadsheet_s_date_is_read_as_it_was_meant(cells, options):
+    assert imported("\n".join(["when;to;text", *(f"{cell};slack:C1;hi" for cell in cells)]), *options).code == 0
+    assert stored("next")[0][0].startswith("2099-03-04T14:00:00")
+
+
+def test_midnight_and_noon_are_told_apart():
+    imported("when,to,text\n3/14/2099 12:30 AM,slack:C1,a\n3/14/2099 12:30 PM,slack:C1,b\n3/14/2099 0:30,slack:C1,c")
+    assert [line[11:16] for line in whenbot("export").out.splitlines()[1:]] == ["00:30", "12:30", "00:30"]
+
+
+@pytest.mark.parametrize(("others", "options"), [(["13/4", "4/13"], []), (["13/4"], ["--date-order", "mdy"])])
+def test_an_ambiguous_date_is_refused_where_the_evidence_conflicts(others, options):
+    rows = [f"{day}/2099 9:00,slack:C1,hi" for day in ("3/4", *others)]
+    assert "Row 2: “3/4/2099 9:00” could be" in imported("\n".join(["when,to,text", *rows]), *options).err
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@x", "'=1", "＝1"])
+def test_no_exported_cell_is_a_formula(text):
+    Path("in.yaml").write_text(json.dumps([{"when": "daily at 9am", "to": "slack:C1", "text": text, "name": text}]))
+    whenbot("import", "in.yaml")
+    exported = whenbot("export").out
+    assert list(csv.reader(io.StringIO(exported)))[1].count(f"'{text}") == 2
+    assert "1 unchanged" in imported(exported).out
+
+
+@pytest.mark.parametrize(
+    ("row", "token", "place"),
+    [
+        ("discord:#📣│Ankündigungen,", "", "discord:#📣│ankündigungen"),
+        ("#eng,slack:U1", "DISCORD_TOKEN", "slack:#eng"),
+        ("#eng,", "DISCORD_TOKEN", "discord:#eng"),
+        ("slack:#DEV #ops,", "", "slack:#dev,slack:#ops"),
+    ],
+)
+def test_a_channel_may_be_named_where_its_platform_is_plain(monkeypatch, row, token, place):
+    if token:
+        monkeypatch.setenv(token, "token")
+    imported(f"when,text,to,author\nevery hour,hi,{row}")
+    assert stored("to") == [(place,)]
+
+
 async def offline(bot, rows):
-    await import_csv(bot.operations, "\n".join(["when,to,text,author,kind", *rows]), "UTC", bot.now)
+    await import_into(bot, "\n".join(["when,to,text,author,kind", *rows]))
 
 
 async def test_imported_rows_are_sent_in_order_without_waiting_for_their_check(stage, bot):
@@ -167,7 +230,7 @@ async def test_an_imported_prompt_that_exposes_a_private_source_waits_for_an_own
 @on("slack")
 async def test_resuming_is_no_agreement_to_an_exposure_that_was_never_shown(stage, bot, model):
     row = f"every hour,slack:{stage.ids['eng']},summarise #secret,prompt,paused"
-    await import_csv(bot.operations, f"when,to,text,kind,status\n{row}", "UTC", bot.now)
+    await import_into(bot, f"when,to,text,kind,status\n{row}")
     await bot.advance()
     await stage.command("owner", f"resume {(await bot.only()).id}")
     await bot.advance(hours=1)

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.bot import Bot, id_in, on
+from tests.exchange import export_from, import_into
 from tests.stages.model import Call
-from whenbot.schedules.spreadsheet import export_csv, import_csv
 
 slack = on("slack")
 
@@ -301,8 +301,8 @@ async def test_the_example_watchers_import_export_and_work(stage, bot, model, se
         )
         services.pages["/api/v2/status.json"] = json.dumps({"status": {"description": state}})
 
-    await import_csv(bot.operations, examples, "America/New_York", bot.now)
-    assert (await export_csv(bot.operations, bot.now)).count(f" {services.url}") == 3
+    await import_into(bot, examples, zone="America/New_York")
+    assert (await export_from(bot)).count(f" {services.url}") == 3
     services.pages["/"] = "<p>Up</p>"
     publish("All Systems Operational", "old")
     await bot.advance(hours=18)

@@ -82,6 +82,8 @@ class Checks:
                 raise NotAllowed(f"The author of this {schedule.kind} must be in WHENBOT_OWNERS, and {author} is not.")
             needs_owner = False
         pings = {m.token for m in wanted_pings(schedule) if not author or m.kind is Mentioned.PERSON}
+        if not (pings or needs_owner or schedule.pings or schedule.needs_owner or schedule.checked_at):
+            return schedule  # as most rows of an import are, and a copy is a good part of their cost
         return schedule.but(pings=tuple(sorted(pings)), needs_owner=needs_owner, checked_at=None)
 
 

@@ -40,6 +40,12 @@ class Operations:
     async def prepare(self, actor: Actor, proposal: Proposal, now: datetime) -> Schedule:
         """Checks a proposal, and saves nothing."""
         rights.check_kind(actor, proposal.kind, Act.CREATE)
+        schedule = await self.checks.to_save(actor, await self.shape(actor, proposal, now), now)
+        twin = None if actor.is_operator or proposal.confirmed else await self.checks.twin_of(schedule)
+        return _agreed(actor, Draft(Act.CREATE, schedule), proposal.confirmed, twin=twin)
+
+    async def shape(self, actor: Actor, proposal: Proposal, now: datetime) -> Schedule:
+        """The schedule that a proposal describes, which has yet to be checked."""
         clauses = proposal.clauses
         paused = proposal.paused or clauses.test_first
         schedule = Schedule(
@@ -62,10 +68,7 @@ class Operations:
         )
         schedule = shaping.with_targets(actor, schedule, proposal.targets or ["me" if clauses.each else "here"])
         schedule = shaping.with_clauses(actor, schedule, clauses, proposal.files or None)
-        schedule = await saved.filled_in(self._database, schedule)
-        schedule = await self.checks.to_save(actor, shaping.completed(actor, schedule), now)
-        twin = None if actor.is_operator or proposal.confirmed else await self.checks.twin_of(schedule)
-        return _agreed(actor, Draft(Act.CREATE, schedule), proposal.confirmed, twin=twin)
+        return shaping.completed(actor, await saved.filled_in(self._database, schedule))
 
     async def save(self, actor: Actor, prepared: Sequence[Schedule]) -> list[Schedule]:
         """Saves all, or none."""

@@ -10,7 +10,7 @@ from whenbot.schedules.flows import bind, read_flow
 from whenbot.store import flows, saved_prompts
 from whenbot.store.database import Database
 from whenbot.store.flows import Version
-from whenbot.store.options import FlowCall
+from whenbot.store.options import Flow, FlowCall
 from whenbot.store.records import Kind, Schedule
 
 NAME = r"[a-z0-9][a-z0-9_-]{0,39}"
@@ -60,11 +60,20 @@ def pins_a_version(text: str) -> bool:
     return bool((call := _CALL.match(text)) and call[2])
 
 
+def call_of(flow: Flow, version: int, text: str) -> FlowCall:
+    reference, arguments = _parts(text)
+    if reference.lower().partition("@")[0] != flow.name:
+        raise BadInput(f"Its text must start with the name of its flow, {flow.name}.")
+    return FlowCall(flow=flow, version=version, values=bind(flow, read_arguments(arguments.strip())))
+
+
 def _flow_call(connection: Connection, text: str) -> FlowCall:
-    reference, _, arguments = call.groups() if (call := _CALL.match(text)) else (text, "", "")
-    kept = flow_called(connection, reference)
-    flow = read_flow(kept.source).flow
-    return FlowCall(flow=flow, version=kept.version, values=bind(flow, read_arguments(arguments.strip())))
+    kept = flow_called(connection, _parts(text)[0])
+    return call_of(read_flow(kept.source).flow, kept.version, text)
+
+
+def _parts(text: str) -> tuple[str, str]:
+    return (call[1], call[3]) if (call := _CALL.match(text)) else (text, "")
 
 
 def _with(schedule: Schedule, **options: object) -> Schedule:

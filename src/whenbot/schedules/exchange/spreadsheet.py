@@ -1,0 +1,92 @@
+"""Rows as CSV."""
+
+import csv
+import difflib
+import io
+import re
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from whenbot.config.errors import BadInput
+from whenbot.schedules.exchange.rows import KEYS, SPELLINGS, Row, Sheet, check_count, field_called
+
+_REQUIRED = ("when", "to", "text")
+_COLUMNS = tuple(
+    field
+    for field in dict.fromkeys((*_REQUIRED, "kind", "name", "zone", "author", "status", *Row._fields))
+    if field not in ("flow", "flow_version", "files")
+)
+_HEADER_WITHIN = 4_000  # characters
+# A spreadsheet runs a cell that starts like this as a formula, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+
+
+def read_csv(text: str, most: int) -> Sheet:
+    delimiter, header_row, header = _header(text)
+    ours = {position: field for position, name in enumerate(header) if (field := field_called(name)) in _COLUMNS}
+    places = [(position, Row._fields.index(field)) for position, field in ours.items()]
+    nameless = [position for position, name in enumerate(header) if not name]
+    rows: list[tuple[int, Row]] = []
+    for number, cells in _numbered(text, delimiter):
+        if number <= header_row or not "".join(cells).strip():
+            continue
+        cells += [""] * (len(header) - len(cells))
+        if "".join(cells[len(header) :] + [cells[position] for position in nameless]).strip():
+            raise BadInput(
+                f"Row {number}: It has more cells than the header. Put double quotes around a text that has commas."
+            )
+        values = list(Row())
+        for position, place in places:
+            if cell := cells[position]:
+                cell = cell[1:] if cell[0] == "'" and _FORMULA.match(cell) else cell
+                values[place] = cell.replace("\r\n", "\n").strip()
+        rows.append((number, Row._make(values)))
+        check_count(len(rows), most)
+    unused = tuple(name for position, name in enumerate(header) if name and position not in ours)
+    return Sheet(rows, "Row", frozenset(Row._fields).difference(ours.values()), unused)
+
+
+def write_csv(rows: Sequence[Row]) -> str:
+    writer = csv.writer(out := io.StringIO())
+    writer.writerow(KEYS[field] for field in _COLUMNS)
+    for cells in map(attrgetter(*_COLUMNS), rows):
+        writer.writerow([f"'{cell}" if cell and _FORMULA.match(cell) else cell for cell in cells])
+    return out.getvalue()
+
+
+def _numbered(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    try:
+        # Strict, because a quote that is never closed would otherwise swallow the rows after it.
+        for number, cells in enumerate(_reader(text, delimiter, strict=True), 1):
+            yield number, cells
+    except csv.Error as error:
+        raise BadInput(
+            f"Row {number + 1} has a stray or unclosed double quote, or is too long ({error}). "
+            'Inside a quoted text, write a quote as "".'
+        ) from None
+
+
+def _header(text: str) -> tuple[str, int, list[str]]:
+    """The delimiter, and the header's row number and names. A title may come above it."""
+    for delimiter in ",;\t|":
+        for number, cells in enumerate(_reader(text[:_HEADER_WITHIN], delimiter, strict=False), 1):
+            if set(map(field_called, cells)).issuperset(_REQUIRED):
+                _check_header(header := [cell.strip().lower() for cell in cells])
+                return delimiter, number, header
+    raise BadInput("I can't find the header. The first row must name the columns when, to and text.")
+
+
+def _reader(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _check_header(header: list[str]) -> None:
+    fields = list(map(field_called, header))
+    spellings = [one for one in SPELLINGS if field_called(one) in _COLUMNS]
+    for name, field in zip(header, fields, strict=True):
+        # Any other column is the user's own, but a misspelt one of ours must not be passed over.
+        if not field and (near := difflib.get_close_matches(name, spellings, 1, 0.8)):
+            raise BadInput(f"Is the column “{name}” meant to be “{near[0]}”? Rename it, either way.")
+        if field and fields.count(field) > 1:
+            raise BadInput(f"The column “{name}” comes twice. Keep one.")
