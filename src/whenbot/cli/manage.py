@@ -1,10 +1,13 @@
 """The subcommands that add, show and change schedules."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-Reference = Annotated[str, typer.Argument(metavar="ID", help="The schedule's id or name.")]
+from whenbot.cli.completion import references
+
+Reference = Annotated[str, typer.Argument(metavar="ID", help="The schedule's id or name.", autocompletion=references)]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON array, with everything.")]
 
 
@@ -14,11 +17,12 @@ def add(
     name: Annotated[str, typer.Option(help="A name to use in place of its id.")] = "",
     tz: Annotated[str | None, typer.Option(help="The time zone. Default: WHENBOT_TIMEZONE.")] = None,
     late: Annotated[str, typer.Option(help="How late it may be sent: always, never, or like '2 hours'.")] = "",
+    file: Annotated[list[Path] | None, typer.Option(exists=True, dir_okay=False, help="A file to attach.")] = None,
 ) -> None:
     """Schedule a message, watcher, prompt, routine or flow."""
     from whenbot.cli import console, setup
 
-    setup.offline(lambda offline: console.add(offline, " ".join(request), to, name, tz, late))
+    setup.offline(lambda offline: console.add(offline, " ".join(request), to, name, tz, late, file or []))
 
 
 def list_schedules(
@@ -32,7 +36,9 @@ def list_schedules(
 
 
 def history(
-    reference: Annotated[str | None, typer.Argument(metavar="[ID]", help="Only this schedule's.")] = None,
+    reference: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="Only this schedule's.", autocompletion=references)
+    ] = None,
     as_json: Json = False,
     everything: Annotated[bool, typer.Option("--all", help="Show each check that found nothing, too.")] = False,
 ) -> None:
@@ -83,9 +89,26 @@ def memory(
     setup.offline(lambda offline: console.memory(offline, " ".join(words or ()), forget))
 
 
-def pause(reference: Reference) -> None:
+def pause(
+    reference: Reference, until: Annotated[str, typer.Option(help="When it goes on by itself, like 'Jan 6'.")] = ""
+) -> None:
     """Pause a schedule."""
-    _apply("pause", reference)
+    _apply("pause", reference, until)
+
+
+def skip(reference: Reference) -> None:
+    """Skip a schedule's next time."""
+    _apply("skip", reference)
+
+
+def undo(reference: Reference) -> None:
+    """Take back a cancel, or the latest skip."""
+    _apply("undo", reference)
+
+
+def duplicate(reference: Reference) -> None:
+    """Make a paused copy of a schedule."""
+    _apply("duplicate", reference)
 
 
 def resume(reference: Reference) -> None:
@@ -94,7 +117,7 @@ def resume(reference: Reference) -> None:
 
 
 def cancel(reference: Reference) -> None:
-    """Cancel a schedule for good."""
+    """Cancel a schedule."""
     _apply("cancel", reference)
 
 
@@ -111,7 +134,7 @@ def health() -> None:
         raise typer.Exit(1)
 
 
-def _apply(act: str, reference: str) -> None:
+def _apply(act: str, reference: str, until: str = "") -> None:
     from whenbot.cli import console, setup
 
-    setup.offline(lambda offline: console.apply(offline, act, reference))
+    setup.offline(lambda offline: console.apply(offline, act, reference, until))

@@ -149,7 +149,13 @@ def check_decider(actor: Actor, approval: Approval) -> None:
 def check_act(actor: Actor, act: Act, schedule: Schedule, readable: bool) -> None:
     """For a schedule that exists. `readable`: the actor can read all its targets and sources."""
     own = is_author(actor, schedule)
-    if act in STOPPING and actor.agency is Agency.PERSON and receives(actor, schedule):
+    # Someone who is blocked can still stop what is sent to them.
+    if (
+        act in STOPPING
+        and actor.agency is Agency.PERSON
+        and actor.role is not Role.OUTSIDER
+        and receives(actor, schedule)
+    ):
         return
     admit(actor)
     if act is Act.VIEW:
@@ -194,7 +200,7 @@ def check_channel(author: Actor, channel: Channel, access: Access) -> bool:
     """Says whether it is only as an owner that they may."""
     if not access.posts:
         raise NotAllowed(f"You can't post in #{channel.name}, so I can't post there for you. An admin can let you in.")
-    protected = channel.protected or channel.id in author.policy.protected
+    protected = channel.protected or any(id in author.policy.protected for id in (channel.id, channel.parent))
     role = max(access.role, Role.MEMBER) if author.has_allowed_role else access.role
     return _require(author, role, Role.ADMIN if protected else Role.MEMBER, f"in #{channel.name}")
 
