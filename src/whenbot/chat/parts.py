@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from whenbot.chat import flows, forms, home, keeping, preferences, reports, routines, tasks
+from whenbot.chat import exchange, flows, forms, home, keeping, preferences, reports, routines, tasks
 from whenbot.chat.administration import AdminCommands
 from whenbot.chat.answering import Answering
 from whenbot.chat.commands import Answerer, Commands
@@ -38,7 +38,9 @@ class Parts:
         self.forms = forms.Forms(Editor(database, settings, adapters, operations))
         self.admin = AdminCommands(database, operations, scheduling)
         for_routines = routines.RoutineCommands(switching)
+        for_files = exchange.ExchangeCommands(database, adapters, operations)
         words: dict[re.Pattern[str], Answerer] = {
+            exchange.WORDS: for_files.answer,
             flows.WORDS: self.flows.answer,
             forms.WORDS: self.forms.answer,
             home.WORDS: self.home.answer,
@@ -50,6 +52,7 @@ class Parts:
             **self.admin.words,
         }
         questions = {
+            exchange.SUBJECT: for_files.confirm,
             saved_flows.SUBJECT: self.flows.confirm,
             routines.FREE_MEMORY: for_routines.free_memory,
             **self.admin.questions,
