@@ -24,7 +24,7 @@ from whenbot.schedules.operations import Operations
 from whenbot.schedules.proposals import Proposal
 from whenbot.store import runs, schedules
 from whenbot.store.database import Database
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 from whenbot.timing import Viewpoint, read_phrase
 from whenbot.tools.toolbox import Toolbox
 from whenbot_terminal import create

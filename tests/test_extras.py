@@ -9,7 +9,7 @@ from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.proposals import Proposal
 from whenbot.store import files
 from whenbot.store.pruning import prune
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 from whenbot.timing import Viewpoint, read_phrase
 
 slack = on("slack")

@@ -7,7 +7,7 @@ from tests.forms import fill, reopened, save
 from whenbot.schedules import limits
 from whenbot.schedules.actors import OPERATOR
 from whenbot.store import people
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 
 everywhere = on("slack", "discord", "terminal")
 STANDUP = {"Text": "Standup in 5", "When": "every weekday at 9:25am"}

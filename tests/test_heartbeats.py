@@ -10,7 +10,7 @@ from whenbot.cards.heartbeats import heartbeats_card
 from whenbot.schedules.heartbeats import heartbeats
 from whenbot.schedules.rights import OwnersOnly
 from whenbot.store import schedules
-from whenbot.store.records import IDLE, Outcome
+from whenbot.store.states import IDLE, Outcome
 
 terminal = on("terminal")
 

@@ -9,7 +9,7 @@ from tests.bot import id_in, on
 from tests.exchange import export_from, import_into
 from whenbot.config.errors import BadInput
 from whenbot.store import schedules
-from whenbot.store.records import Deed
+from whenbot.store.states import Deed
 from whenbot.store.tables import entry
 
 ADDED, CHANGED, UNCHANGED = (1, 0, 0), (0, 1, 0), (0, 0, 1)

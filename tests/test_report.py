@@ -15,7 +15,7 @@ from whenbot.schedules.reports import report
 from whenbot.store import tables
 from whenbot.store.charges import Spent
 from whenbot.store.options import Gate, Step, Watch
-from whenbot.store.records import GateAnswer, Outcome
+from whenbot.store.states import GateAnswer, Outcome
 
 GATE = Gate(watch=Watch.PAGE, subjects=("https://example.com/",))
 SECOND = timedelta(seconds=1)

@@ -12,7 +12,7 @@ from whenbot.schedules.drafts import OnlyADraft
 from whenbot.schedules.proposals import Proposal, Revision
 from whenbot.schedules.rights import Act
 from whenbot.store import flows, schedules
-from whenbot.store.records import Kind, Status
+from whenbot.store.states import Kind, Status
 from whenbot.timing import Change, Viewpoint, read_phrase
 
 ROLES = ("robot", "outsider", "guest", "member", "admin", "owner")

@@ -29,7 +29,7 @@ from whenbot.schedules.proposals import Proposal
 from whenbot.schedules.rights import Act
 from whenbot.store import flows, saved_prompts, schedules
 from whenbot.store.database import Database
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ONE = "- when: every hour\n  to: slack:C1\n"

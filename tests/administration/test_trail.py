@@ -17,7 +17,8 @@ from whenbot.schedules.transfers import Offer, Prospect
 from whenbot.schedules.views import Page, View
 from whenbot.store import schedules
 from whenbot.store.finding import Filter
-from whenbot.store.records import Entry, Kind, Place, Status
+from whenbot.store.records import Entry, Place
+from whenbot.store.states import Kind, Status
 from whenbot.store.workspaces import Policy
 
 

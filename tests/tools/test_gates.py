@@ -22,7 +22,8 @@ from whenbot.platforms.directory import BOT_NAME, Said, Transcript
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules.circles import Circle
 from whenbot.store.options import Condition, Gate, Options, Step, Watch
-from whenbot.store.records import GateAnswer, Place
+from whenbot.store.records import Place
+from whenbot.store.states import GateAnswer
 from whenbot.tools import contents
 from whenbot.tools.gates import GateBroken, Watching, check, check_gate, diffs, feed, processes, uptime
 from whenbot.tools.http import Web

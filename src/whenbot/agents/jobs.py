@@ -28,7 +28,8 @@ from whenbot.schedules.views import View
 from whenbot.store import approvals, deliveries
 from whenbot.store.database import Database
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import Approval, Kind, Schedule
+from whenbot.store.records import Approval, Schedule
+from whenbot.store.states import Kind
 from whenbot.timing import Change, Question, Rule, Viewpoint, ZoneNeeded, find_zone, read_change, read_phrase
 from whenbot.tools.reach import called
 from whenbot.tools.tool import Arguments, Effect, Tool, ToolError

@@ -13,7 +13,8 @@ from whenbot.agents.turns import Errand
 from whenbot.config.settings import Settings
 from whenbot.platforms.mentions import Mention, pieces
 from whenbot.store import alerts, remarks, switches, turns
-from whenbot.store.records import GateAnswer, Kind, Run, Schedule
+from whenbot.store.records import Run, Schedule
+from whenbot.store.states import GateAnswer, Kind
 from whenbot.tools.reach import Reach, called
 
 CARRIED_TOKENS = 6_000

@@ -9,7 +9,7 @@ from pydantic import Field
 from whenbot.agents.spending import TurnFailed
 from whenbot.agents.thinking import Thinker
 from whenbot.store.options import Step
-from whenbot.store.records import Phase, Priority
+from whenbot.store.states import Phase, Priority
 from whenbot.tools.journal import Plan
 from whenbot.tools.tool import Arguments, Effect, Tool
 

@@ -18,7 +18,7 @@ from whenbot.platforms.adapter import Adapter
 from whenbot.schedules.decisions import RESULT as HELD
 from whenbot.schedules.decisions import Decision
 from whenbot.store.options import RESULT, Step
-from whenbot.store.records import Phase
+from whenbot.store.states import Phase
 from whenbot.tools.catalogue import ASK_AGENT
 from whenbot.tools.flows import run_flow
 from whenbot.tools.journal import Entry, Journal, State

@@ -12,7 +12,8 @@ from whenbot.platforms.mentions import Mention, Mentioned, pieces
 from whenbot.schedules.audits import Audit
 from whenbot.schedules.erasure import Extent
 from whenbot.schedules.policies import Overview, quota_of, role_names
-from whenbot.store.records import Deed, Entry
+from whenbot.store.records import Entry
+from whenbot.store.states import Deed
 from whenbot.timing import Holidays, format_instant
 
 AUDIT_SIZE = 10

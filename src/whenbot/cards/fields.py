@@ -7,7 +7,7 @@ from dataclasses import replace
 from whenbot.platforms.forms import Choice, Entry, Field, FormLimits
 from whenbot.platforms.splitting import units
 from whenbot.schedules.sheets import NO, YES, Key, Offer, Preset, Sheet
-from whenbot.store.records import LIVE, Kind
+from whenbot.store.states import LIVE, Kind
 
 _MOST_CHOICES = 25
 _NO_PROMPT = Choice("-", "None")  # a choice's value cannot be empty, and no name begins with a dash

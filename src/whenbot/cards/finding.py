@@ -18,7 +18,7 @@ from whenbot.schedules.rights import Act
 from whenbot.schedules.tally import Tally
 from whenbot.schedules.views import Page
 from whenbot.store.finding import Filter
-from whenbot.store.records import LIVE, Status
+from whenbot.store.states import LIVE, Status
 
 ADMIN = "admin:"
 # As many as fit on a card, with the longest names.

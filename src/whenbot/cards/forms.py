@@ -13,7 +13,7 @@ from whenbot.platforms.forms import OPENS_FORM, Form, FormLimits
 from whenbot.schedules.drafts import Draft
 from whenbot.schedules.rights import Act
 from whenbot.schedules.sheets import Checked, Errors, Key, Offer, Sheet, seal_of
-from whenbot.store.records import Status
+from whenbot.store.states import Status
 
 _QUOTE = 500
 _ALL_ERRORS = 2_000  # characters

@@ -11,7 +11,8 @@ from whenbot.platforms.cards import Button, Card, Code, Line, Strong
 from whenbot.schedules.overview import Attention, Coming
 from whenbot.schedules.rights import Act
 from whenbot.schedules.views import View
-from whenbot.store.records import Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import Status
 
 SCHEDULES, COMING, TROUBLED = 8, 15, 5  # that are shown
 

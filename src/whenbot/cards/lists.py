@@ -8,8 +8,9 @@ from whenbot.cards.actions import TurnPage
 from whenbot.platforms.cards import Card, Code, Line, Link, Strong
 from whenbot.schedules.views import History, Page, View
 from whenbot.store.gates import Idle
-from whenbot.store.records import Schedule, Status, Trigger
+from whenbot.store.records import Schedule
 from whenbot.store.runs import PastRun
+from whenbot.store.states import Status, Trigger
 
 PAGE_SIZE = 10
 HISTORY_SIZE = 10

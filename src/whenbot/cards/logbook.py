@@ -11,7 +11,8 @@ from whenbot.platforms.cards import Card
 from whenbot.platforms.posts import Post
 from whenbot.schedules import rights
 from whenbot.schedules.views import View
-from whenbot.store.records import LIVE, Deed, Entry, Schedule
+from whenbot.store.records import Entry, Schedule
+from whenbot.store.states import LIVE, Deed
 
 _NEWS = {Deed.CREATED: "{} scheduled this", Deed.MOVED: "{} moved this", Deed.PAUSED: "{} paused this"}
 _COUNTED = {Deed.CREATED: "new schedule", Deed.MOVED: "move", Deed.PAUSED: "pause", Deed.FAILED: "failure"}

@@ -7,7 +7,8 @@ from whenbot.cards import wording
 from whenbot.cards.actions import OnSchedule, OpenForm
 from whenbot.platforms.posts import Post
 from whenbot.schedules.rights import Act
-from whenbot.store.records import GateAnswer, Kind, Run, Schedule, Trigger
+from whenbot.store.records import Run, Schedule
+from whenbot.store.states import GateAnswer, Kind, Trigger
 
 
 def paused(schedule: Schedule, reason: str) -> Post:

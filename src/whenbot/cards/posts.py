@@ -15,7 +15,8 @@ from whenbot.schedules import rights
 from whenbot.schedules.rights import Act
 from whenbot.schedules.transitions import ON_TRIAL
 from whenbot.store.options import Replies
-from whenbot.store.records import Kind, Outcome, Place, Run, Schedule
+from whenbot.store.records import Place, Run, Schedule
+from whenbot.store.states import Kind, Outcome
 
 _FATES = {
     Outcome.SUCCEEDED: "Done",

@@ -17,7 +17,8 @@ from whenbot.schedules.transitions import ON_TRIAL
 from whenbot.schedules.vetting import wanted_pings
 from whenbot.schedules.views import View
 from whenbot.store.options import Watch
-from whenbot.store.records import LIVE, GateAnswer, Kind, Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import LIVE, GateAnswer, Kind, Status
 
 _QUOTE = 500
 _CHECKS = {

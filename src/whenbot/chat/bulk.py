@@ -16,7 +16,8 @@ from whenbot.schedules.actors import viewpoint_of
 from whenbot.schedules.bulk import Bulk
 from whenbot.schedules.rights import Act
 from whenbot.store.finding import Filter
-from whenbot.store.records import LIVE, Approval
+from whenbot.store.records import Approval
+from whenbot.store.states import LIVE
 from whenbot.timing import Question, Viewpoint, find_zone, format_instant, read_until
 
 _SHOWN = r"(?:all\s+(?:of\s+)?)?(?:them|those|these)(?:\s+all)?|(?:it|that|this)\s+all|all\s+(?:of\s+)?(?:it|that|this)"

@@ -18,7 +18,7 @@ from whenbot.schedules.actors import Actor
 from whenbot.schedules.finding import Finder
 from whenbot.schedules.views import NoSuchSchedule
 from whenbot.store.finding import Filter
-from whenbot.store.records import LIVE, Status
+from whenbot.store.states import LIVE, Status
 
 _GOES = (
     r"\s+(?:posts|runs|fires|goes\s+out|(?:gets|is\s+being)\s+(?:posted|sent)|do\s+you\s+(?:post|send))"

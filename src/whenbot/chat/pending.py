@@ -8,7 +8,8 @@ from pydantic import TypeAdapter
 from whenbot.platforms.posts import File
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.drafts import question_for
-from whenbot.store.records import Approval, Kind
+from whenbot.store.records import Approval
+from whenbot.store.states import Kind
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ from whenbot.schedules.drafts import question_for
 from whenbot.schedules.views import Views
 from whenbot.store import approvals, latest
 from whenbot.store.database import Database
-from whenbot.store.records import Approval, Kind, Schedule, Status
+from whenbot.store.records import Approval, Schedule
+from whenbot.store.states import Kind, Status
 from whenbot.timing import Rule, Viewpoint, ZoneNeeded, read_phrase
 
 _SUBJECT = "reminder"

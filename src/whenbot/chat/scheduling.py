@@ -27,7 +27,8 @@ from whenbot.schedules.views import View
 from whenbot.schedules.watchers import feeds_in, watcher_in
 from whenbot.store import approvals, people
 from whenbot.store.database import Database
-from whenbot.store.records import Approval, Kind, Schedule
+from whenbot.store.records import Approval, Schedule
+from whenbot.store.states import Kind
 from whenbot.timing import (
     Change,
     Choice,

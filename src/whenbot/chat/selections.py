@@ -9,7 +9,7 @@ from whenbot.platforms.mentions import mentions_in
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.finding import Finder
 from whenbot.store.finding import Filter
-from whenbot.store.records import Kind, Status
+from whenbot.store.states import Kind, Status
 
 TAG = r"<@!?\w+(?:\|[^<>\n]*)?>"
 CHANNEL = r"(?:<#\w+(?:\|[^<>\n]*)?>|#[\w-]+|here|this\s+channel)"

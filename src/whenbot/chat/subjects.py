@@ -11,8 +11,9 @@ from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
 from whenbot.store import deliveries, remarks, runs, schedules
 from whenbot.store.options import Replies
-from whenbot.store.records import Schedule, Status, Trigger
+from whenbot.store.records import Schedule
 from whenbot.store.remarks import Talk
+from whenbot.store.states import Status, Trigger
 
 # For this long after a result, whatever else a person writes in that DM is about it.
 _ABOUT_THEIR_OWN = timedelta(hours=12)

@@ -26,8 +26,9 @@ from whenbot.store import deliveries, remarks, turns, workspaces
 from whenbot.store.columns import new_id
 from whenbot.store.database import Database
 from whenbot.store.options import Replies
-from whenbot.store.records import Kind, Remark, Trigger
+from whenbot.store.records import Remark
 from whenbot.store.remarks import Talk
+from whenbot.store.states import Kind, Trigger
 from whenbot.timing import is_talk, opens_with_verb
 
 

@@ -10,7 +10,7 @@ from whenbot.chat.scheduling import Scheduling
 from whenbot.chat.visit import Visit
 from whenbot.platforms.events import Placement, Reply
 from whenbot.schedules.tasks import Tasks
-from whenbot.store.records import TaskStatus
+from whenbot.store.states import TaskStatus
 
 WORDS = re.compile("tasks", re.IGNORECASE)
 _CLOSING = {TaskAct.COMPLETE: TaskStatus.COMPLETED, TaskAct.DISMISS: TaskStatus.DISMISSED}

@@ -130,7 +130,7 @@ def run_flow(
     from whenbot.schedules.actors import OPERATOR
     from whenbot.schedules.clauses import read_clauses
     from whenbot.schedules.proposals import Proposal
-    from whenbot.store.records import Kind
+    from whenbot.store.states import Kind
     from whenbot.timing import Rule
     from whenbot.timing.patterns import Once
 

@@ -13,7 +13,7 @@ def references(incomplete: str) -> list[tuple[str, str]]:
     from whenbot.cli.glance import glance
     from whenbot.config.errors import WhenbotError
     from whenbot.config.settings import load_settings
-    from whenbot.store.records import LIVE
+    from whenbot.store.states import LIVE
     from whenbot.store.tables import schedule
 
     columns = (schedule.c.name, schedule.c.id)

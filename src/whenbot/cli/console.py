@@ -25,8 +25,9 @@ from whenbot.schedules.shaping import write_settings
 from whenbot.schedules.views import View
 from whenbot.schedules.watchers import watcher_in
 from whenbot.store.finding import Filter
-from whenbot.store.records import Kind, Schedule
+from whenbot.store.records import Schedule
 from whenbot.store.runs import PastRun
+from whenbot.store.states import Kind
 from whenbot.timing import Question, Viewpoint, find_zone, read_request, read_until
 
 _HISTORY_SIZE = 50

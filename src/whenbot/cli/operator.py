@@ -20,7 +20,8 @@ from whenbot.schedules.proposals import unclear
 from whenbot.schedules.references import place_by_id
 from whenbot.schedules.rights import Act
 from whenbot.store.finding import Filter
-from whenbot.store.records import LIVE, Kind, Place, Status
+from whenbot.store.records import Place
+from whenbot.store.states import LIVE, Kind, Status
 from whenbot.timing import Question, Viewpoint, find_zone, read_until
 
 _A_PERSON = re.compile(r"(?i)(slack|discord|terminal):\S+")

@@ -11,7 +11,8 @@ from whenbot.engine import setbacks
 from whenbot.schedules import pauses, rights
 from whenbot.store import deliveries, runs, schedules
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import Kind, Outcome, RunStatus, Schedule, Status, Trigger
+from whenbot.store.records import Schedule
+from whenbot.store.states import Kind, Outcome, RunStatus, Status, Trigger
 
 _BATCH = 100
 _TOO_NEAR = timedelta(seconds=30)

@@ -19,8 +19,9 @@ from whenbot.schedules.actors import whom_to_tell
 from whenbot.store import approvals, deliveries, events, runs, schedules, turns
 from whenbot.store.columns import new_id
 from whenbot.store.options import Options, Step
-from whenbot.store.records import Approval, GateAnswer, Outcome, Run, RunStatus, Trigger
+from whenbot.store.records import Approval, Run
 from whenbot.store.remarks import Talk
+from whenbot.store.states import GateAnswer, Outcome, RunStatus, Trigger
 
 _RETRY_AFTER = (timedelta(seconds=15), timedelta(minutes=1), timedelta(minutes=5))
 _WAIT = timedelta(seconds=15)

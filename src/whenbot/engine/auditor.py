@@ -19,7 +19,8 @@ from whenbot.schedules import rights
 from whenbot.schedules.vetting import vet_again, wanted_pings
 from whenbot.store import schedules
 from whenbot.store.database import Database
-from whenbot.store.records import Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import Status
 
 log = logging.getLogger(__name__)
 

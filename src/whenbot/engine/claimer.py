@@ -15,7 +15,8 @@ from whenbot.schedules import rights
 from whenbot.store import deliveries, runs, schedules, turns
 from whenbot.store.database import Database
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import Kind, Outcome, RunStatus, Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import Kind, Outcome, RunStatus, Status
 from whenbot.timing import Rule, format_instant
 
 log = logging.getLogger(__name__)

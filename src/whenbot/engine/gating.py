@@ -12,7 +12,8 @@ from whenbot.schedules import routines
 from whenbot.store import gates, runs, schedules
 from whenbot.store.database import Database
 from whenbot.store.options import Gate, Options, Watch
-from whenbot.store.records import IDLE, GateAnswer, Kind, Outcome, Run, RunStatus, Schedule, Trigger
+from whenbot.store.records import Run, Schedule
+from whenbot.store.states import IDLE, GateAnswer, Kind, Outcome, RunStatus, Trigger
 from whenbot.tools.gates import Watching, check
 from whenbot.tools.journal import Journal
 from whenbot.tools.reach import Reach

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 from whenbot.timing import Rule
 
 _WORTH_SENDING = dict.fromkeys(Kind, timedelta(days=1)) | {Kind.MESSAGE: timedelta(hours=2)}

@@ -12,7 +12,7 @@ from whenbot.config.settings import Settings
 from whenbot.engine import setbacks
 from whenbot.schedules.actors import own_zone
 from whenbot.store import deliveries, misses, runs, schedules
-from whenbot.store.records import Outcome, Trigger
+from whenbot.store.states import Outcome, Trigger
 
 log = logging.getLogger(__name__)
 

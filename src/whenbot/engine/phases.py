@@ -8,7 +8,8 @@ from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.posts import Address, PlatformError
 from whenbot.store import turns
 from whenbot.store.database import Database
-from whenbot.store.records import Phase, Run, Schedule
+from whenbot.store.records import Run, Schedule
+from whenbot.store.states import Phase
 
 log = logging.getLogger(__name__)
 

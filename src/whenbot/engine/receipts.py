@@ -12,8 +12,8 @@ from whenbot.config.settings import Settings
 from whenbot.engine import setbacks
 from whenbot.platforms.posts import Fault, PlatformError, Receipt
 from whenbot.store import deliveries, runs, schedules, sending
-from whenbot.store.records import DeliveryStatus, Outcome
 from whenbot.store.sending import Taken
+from whenbot.store.states import DeliveryStatus, Outcome
 
 log = logging.getLogger(__name__)
 

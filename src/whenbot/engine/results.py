@@ -16,8 +16,9 @@ from whenbot.schedules.flows import why_left_out
 from whenbot.store import alerts, deliveries, gates, remarks, runs, schedules
 from whenbot.store.columns import new_id
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import GateAnswer, Kind, Outcome, Remark, Run, RunStatus, Schedule
+from whenbot.store.records import Remark, Run, Schedule
 from whenbot.store.remarks import Talk
+from whenbot.store.states import GateAnswer, Kind, Outcome, RunStatus
 from whenbot.tools.journal import Journal, State
 
 

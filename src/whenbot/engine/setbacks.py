@@ -13,8 +13,9 @@ from whenbot.schedules import pauses, rights, trail
 from whenbot.schedules.actors import whom_to_tell
 from whenbot.store import deliveries, runs, schedules, turns
 from whenbot.store.deliveries import NewDelivery
-from whenbot.store.records import Deed, Outcome, Run, Schedule, Status, Trigger
+from whenbot.store.records import Run, Schedule
 from whenbot.store.remarks import Talk
+from whenbot.store.states import Deed, Outcome, Status, Trigger
 
 log = logging.getLogger(__name__)
 

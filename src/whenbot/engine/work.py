@@ -32,7 +32,8 @@ from whenbot.schedules.flows import FlowBroken
 from whenbot.schedules.vetting import workspace_to_search
 from whenbot.store import approvals, gates, schedules, turns
 from whenbot.store.database import Database
-from whenbot.store.records import WENT_WRONG, GateAnswer, Outcome, Run, Schedule, Trigger
+from whenbot.store.records import Run, Schedule
+from whenbot.store.states import WENT_WRONG, GateAnswer, Outcome, Trigger
 from whenbot.tools.flows import StepFailed
 from whenbot.tools.gates import GateBroken
 from whenbot.tools.journal import Journal

@@ -16,7 +16,8 @@ from whenbot.engine.work import Work
 from whenbot.store import charges, runs, turns
 from whenbot.store.columns import new_id
 from whenbot.store.database import give_way
-from whenbot.store.records import Outcome, Run, RunStatus
+from whenbot.store.records import Run
+from whenbot.store.states import Outcome, RunStatus
 from whenbot.store.turns import Pool
 
 log = logging.getLogger(__name__)

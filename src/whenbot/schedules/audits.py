@@ -8,7 +8,8 @@ from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import Views
 from whenbot.store import entries, schedules
 from whenbot.store.database import Database
-from whenbot.store.records import Deed, Entry
+from whenbot.store.records import Entry
+from whenbot.store.states import Deed
 
 
 @dataclass(frozen=True)

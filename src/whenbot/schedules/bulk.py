@@ -16,7 +16,8 @@ from whenbot.schedules.tally import FEW, MANY, Tally, in_batches
 from whenbot.store import entries, finding, schedules, standing
 from whenbot.store.database import Database
 from whenbot.store.finding import Filter
-from whenbot.store.records import Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import Status
 
 _SET_BY_A_PAUSE = ("status", "next_slot", "reason", "changed_at", "paused_at", "resume_at")
 

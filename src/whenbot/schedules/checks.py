@@ -16,7 +16,8 @@ from whenbot.schedules.vetting import vet, vet_again, wanted_pings
 from whenbot.store import people, schedules
 from whenbot.store.database import Database
 from whenbot.store.options import Replies
-from whenbot.store.records import Kind, Schedule
+from whenbot.store.records import Schedule
+from whenbot.store.states import Kind
 
 # Raises `BadInput` if a schedule or flow names an agent, tool or key that is missing.
 Catalogue = Callable[[Schedule | Document], Awaitable[None]]

@@ -7,7 +7,8 @@ from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput
 from whenbot.store import approvals, runs
-from whenbot.store.records import Approval, RunStatus
+from whenbot.store.records import Approval
+from whenbot.store.states import RunStatus
 
 ACTION, RESULT = "action", "result"  # the subjects of approvals
 MORE_TIME = timedelta(hours=4)

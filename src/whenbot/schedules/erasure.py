@@ -13,8 +13,9 @@ from whenbot.schedules.tally import FEW, MANY, in_batches
 from whenbot.store import deliveries, erasing, finding, schedules
 from whenbot.store.database import Database
 from whenbot.store.erasing import NOBODY
-from whenbot.store.records import LIVE, Deed, Place, Schedule
+from whenbot.store.records import Place, Schedule
 from whenbot.store.schedules import Scope
+from whenbot.store.states import LIVE, Deed
 
 _NOBODYS_ID = "erased"
 

@@ -12,7 +12,7 @@ from whenbot.schedules.views import Page, Views
 from whenbot.store import finding
 from whenbot.store.database import Database
 from whenbot.store.finding import Author, Filter, Reader, Selection
-from whenbot.store.records import Status
+from whenbot.store.states import Status
 
 # Slack allows 50 look-ups of a channel a minute.
 _ASKED_ABOUT = 20

@@ -12,7 +12,8 @@ from whenbot.schedules.views import Views
 from whenbot.store import heartbeats as stored
 from whenbot.store.database import Database
 from whenbot.store.heartbeats import Ended
-from whenbot.store.records import WENT_WRONG, Outcome, Phase, Schedule
+from whenbot.store.records import Schedule
+from whenbot.store.states import WENT_WRONG, Outcome, Phase
 
 RECENT = 5
 TOTALS_DAYS = 7

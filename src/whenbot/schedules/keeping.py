@@ -12,7 +12,8 @@ from whenbot.schedules.actors import Actor
 from whenbot.schedules.operations import Operations
 from whenbot.store import charges, notes, saved_prompts, switches, workspaces
 from whenbot.store.database import Database
-from whenbot.store.records import Kind, Note
+from whenbot.store.records import Note
+from whenbot.store.states import Kind
 
 _MOST_PROMPTS = 200
 

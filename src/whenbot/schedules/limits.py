@@ -8,7 +8,7 @@ from whenbot.config.secrecy import UNSENDABLE
 from whenbot.platforms.directory import Role
 from whenbot.platforms.posts import ABOVE_LIMIT, FILE_BYTES, FILES
 from whenbot.store.extras import Extras
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 
 # A message is as long as a person can type one by hand on either platform.
 TEXT = {Kind.MESSAGE: 4_000, Kind.PROMPT: 8_000, Kind.ROUTINE: 8_000, Kind.FLOW: 8_000}

@@ -15,7 +15,8 @@ from whenbot.schedules.rights import Act
 from whenbot.schedules.views import NoSuchSchedule, View, Views
 from whenbot.store import schedules
 from whenbot.store.database import Database
-from whenbot.store.records import Kind, Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import Kind, Status
 from whenbot.timing import Change, Rule
 
 # A slot that passes while its author answers a question still counts, for this long.

@@ -8,7 +8,8 @@ from whenbot.config.errors import BadInput
 from whenbot.schedules import rights, room, trail, waiting
 from whenbot.schedules.actors import Actor
 from whenbot.store import deliveries, runs, schedules
-from whenbot.store.records import LIVE, Deed, Outcome, Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import LIVE, Deed, Outcome, Status
 from whenbot.timing import format_instant
 
 PASSED = "Its time passed while it was paused."

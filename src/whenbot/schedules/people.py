@@ -17,8 +17,8 @@ from whenbot.schedules.bulk import pause_all
 from whenbot.schedules.tally import MANY, in_batches
 from whenbot.store import deliveries, people, runs, standing
 from whenbot.store.database import Database
-from whenbot.store.records import Deed, Outcome
 from whenbot.store.schedules import Scope
+from whenbot.store.states import Deed, Outcome
 
 _REVOKED = "An owner has ended your use of agents, so I paused your schedules that use them. `list paused` shows them."
 

@@ -14,7 +14,7 @@ from whenbot.schedules.finding import Finder
 from whenbot.schedules.operations import Operations
 from whenbot.store import standing, workspaces
 from whenbot.store.database import Database
-from whenbot.store.records import Deed
+from whenbot.store.states import Deed
 from whenbot.store.workspaces import Policy
 from whenbot.timing import Holidays
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from whenbot.config.errors import BadInput
 from whenbot.platforms.posts import File
 from whenbot.schedules.clauses import Clauses
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 from whenbot.timing import Change, Question, Rule
 
 

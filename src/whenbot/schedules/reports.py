@@ -14,7 +14,8 @@ from whenbot.store import figures, schedules
 from whenbot.store.charges import Spent
 from whenbot.store.database import Database
 from whenbot.store.figures import Alike
-from whenbot.store.records import WENT_WRONG, GateAnswer, Outcome, Schedule
+from whenbot.store.records import Schedule
+from whenbot.store.states import WENT_WRONG, GateAnswer, Outcome
 
 DAYS = 30  # unless another period is asked for
 _MOST_DAYS = 36_500  # as long as history can be kept

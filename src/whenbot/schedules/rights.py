@@ -18,8 +18,9 @@ from whenbot.platforms.mentions import Mention, Mentioned
 from whenbot.platforms.posts import Address
 from whenbot.schedules.actors import Actor, Agency
 from whenbot.store.options import Replies
-from whenbot.store.records import EACH_PERSON, Approval, Kind, Note, Outcome, Place, Run, Schedule, Task
+from whenbot.store.records import EACH_PERSON, Approval, Note, Place, Run, Schedule, Task
 from whenbot.store.schedules import Scope
+from whenbot.store.states import Kind, Outcome
 
 
 class Act(StrEnum):

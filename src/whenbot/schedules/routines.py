@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput
 from whenbot.store import schedules, switches, turns
-from whenbot.store.records import Kind, Run, Schedule, Status
+from whenbot.store.records import Run, Schedule
+from whenbot.store.states import Kind, Status
 
 SHORTEST = timedelta(minutes=30)
 _SLACK = timedelta(minutes=2)  # a run never begins on the dot

@@ -11,7 +11,8 @@ from whenbot.store import flows, saved_prompts
 from whenbot.store.database import Database
 from whenbot.store.flows import Version
 from whenbot.store.options import Flow, FlowCall
-from whenbot.store.records import Kind, Schedule
+from whenbot.store.records import Schedule
+from whenbot.store.states import Kind
 
 NAME = r"[a-z0-9][a-z0-9_-]{0,39}"
 _USE = re.compile(rf"use (?:(?:the )?saved prompt )?[`\"“]?({NAME})[`\"”]?\.?", re.IGNORECASE)

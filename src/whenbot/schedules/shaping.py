@@ -13,7 +13,8 @@ from whenbot.schedules.clauses import Clauses, write_clauses
 from whenbot.schedules.flows import named_texts
 from whenbot.schedules.hosts import hosts_in
 from whenbot.store.options import Options, Watch
-from whenbot.store.records import EACH_PERSON, Kind, Place, Schedule, Status
+from whenbot.store.records import EACH_PERSON, Place, Schedule
+from whenbot.store.states import Kind, Status
 
 _OF_ROUTINES = {"actions", "hours"}
 _OF_MODELS = {"context", "tools", "budget", "saved", "each"}

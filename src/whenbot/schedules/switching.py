@@ -15,7 +15,7 @@ from whenbot.schedules.proposals import Revision
 from whenbot.schedules.rights import Act
 from whenbot.store import runs, schedules, switches, turns
 from whenbot.store.database import Database
-from whenbot.store.records import LIVE, Kind, Outcome
+from whenbot.store.states import LIVE, Kind, Outcome
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import Views
 from whenbot.store import tasks
 from whenbot.store.database import Database
-from whenbot.store.records import Task, TaskStatus
+from whenbot.store.records import Task
+from whenbot.store.states import TaskStatus
 
 
 @dataclass(frozen=True)

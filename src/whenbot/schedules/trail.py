@@ -8,7 +8,8 @@ from whenbot.platforms.directory import BOT_NAME
 from whenbot.schedules.actors import Actor
 from whenbot.store import workspaces
 from whenbot.store.columns import new_id
-from whenbot.store.records import Deed, Schedule
+from whenbot.store.records import Schedule
+from whenbot.store.states import Deed
 from whenbot.store.tables import entry
 
 _FOR_THE_LOG = (Deed.CREATED, Deed.MOVED, Deed.PAUSED, Deed.FAILED)

@@ -19,7 +19,8 @@ from whenbot.schedules.vetting import wanted_pings
 from whenbot.store import finding, schedules
 from whenbot.store.database import Database
 from whenbot.store.finding import Filter
-from whenbot.store.records import LIVE, Deed, Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import LIVE, Deed, Status
 
 _CHANGED = "It has changed since it was offered."
 _FACTS = ("workspace", "targets", "sources", "recipients", "author_name", "pings", "needs_owner", "checked_at")

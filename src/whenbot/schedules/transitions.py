@@ -10,7 +10,8 @@ from whenbot.config.settings import Settings
 from whenbot.schedules import limits, pauses, room, routines, trail, waiting
 from whenbot.schedules.actors import Actor, whom_to_tell
 from whenbot.store import approvals, deliveries, gates, runs, schedules, switches, turns
-from whenbot.store.records import LIVE, Deed, Kind, Outcome, Run, RunStatus, Schedule, Status, Trigger
+from whenbot.store.records import Run, Schedule
+from whenbot.store.states import LIVE, Deed, Kind, Outcome, RunStatus, Status, Trigger
 
 ON_TRIAL = "It starts once you activate it, after its preview."
 _SOON = timedelta(minutes=1)

@@ -13,7 +13,8 @@ from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import rights
 from whenbot.schedules.actors import OPERATOR, Actor, identify
 from whenbot.store.database import Database
-from whenbot.store.records import EACH_PERSON, Kind, Place, Schedule
+from whenbot.store.records import EACH_PERSON, Place, Schedule
+from whenbot.store.states import Kind
 
 
 def wanted_pings(schedule: Schedule) -> list[Mention]:

@@ -15,8 +15,9 @@ from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.rights import Act
 from whenbot.store import deliveries, gates, health, runs, schedules, switches, turns
 from whenbot.store.database import Database
-from whenbot.store.records import Kind, Phase, Run, RunStatus, Schedule, Trigger
+from whenbot.store.records import Run, Schedule
 from whenbot.store.runs import PastRun
+from whenbot.store.states import Kind, Phase, RunStatus, Trigger
 
 _FOLDED = 3  # schedules
 

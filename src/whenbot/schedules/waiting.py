@@ -6,7 +6,8 @@ from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput
 from whenbot.store import deliveries, runs, schedules, turns
-from whenbot.store.records import Outcome, Run, RunStatus, Schedule, Status, Trigger
+from whenbot.store.records import Run, Schedule
+from whenbot.store.states import Outcome, RunStatus, Status, Trigger
 
 
 def unclaimed(connection: Connection, id: str) -> Schedule:

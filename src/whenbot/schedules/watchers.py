@@ -7,7 +7,7 @@ from whenbot.config.errors import BadInput
 from whenbot.schedules.clauses import read_gate, read_watcher
 from whenbot.schedules.proposals import Proposal
 from whenbot.store.options import Gate, Watch
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 from whenbot.timing import Question, Viewpoint, read_phrase
 
 _USUALLY = dict.fromkeys(Watch, "every 15 minutes") | {Watch.UP: "every 5 minutes", Watch.FEED: "every hour"}

@@ -10,8 +10,8 @@ from sqlalchemy import ColumnElement, Connection, and_, bindparam, delete, inser
 from whenbot.platforms.posts import Address, Post
 from whenbot.store import batches
 from whenbot.store.columns import new_id
-from whenbot.store.records import DeliveryStatus as State
-from whenbot.store.records import Trigger
+from whenbot.store.states import DeliveryStatus as State
+from whenbot.store.states import Trigger
 from whenbot.store.tables import delivery, run
 
 POST = TypeAdapter(Post)

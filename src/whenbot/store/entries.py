@@ -7,7 +7,8 @@ from sqlalchemy import Connection, func, insert, select, update
 
 from whenbot.store.columns import new_id
 from whenbot.store.finding import SHARED, TO_A_CHANNEL
-from whenbot.store.records import Deed, Entry
+from whenbot.store.records import Entry
+from whenbot.store.states import Deed
 from whenbot.store.tables import entry, schedule
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, Connection, Table, delete, func, literal, or_, select, update
 
 from whenbot.store import batches, files, runs, standing
-from whenbot.store.records import Outcome, RunStatus, Status
 from whenbot.store.schedules import Scope
+from whenbot.store.states import Outcome, RunStatus, Status
 from whenbot.store.tables import (
     alert,
     approval,

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, func, or_, select, type_coerce
 
 from whenbot.store.charges import Spent
-from whenbot.store.records import LIVE, DeliveryStatus, GateAnswer, Kind, Outcome, Trigger
 from whenbot.store.schedules import Scope
+from whenbot.store.states import LIVE, DeliveryStatus, GateAnswer, Kind, Outcome, Trigger
 from whenbot.store.tables import charge, delivery, gate_state, run, schedule
 
 # Previews, heads-ups and the runs that a for-each begins for its people, are not runs of the schedule itself.

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import JSON, ColumnElement, Connection, Select, and_, case, cast, func, or_, select, type_coerce
 
 from whenbot.store import schedules
-from whenbot.store.records import LIVE, Kind, Schedule, Status
+from whenbot.store.records import Schedule
 from whenbot.store.schedules import Scope
+from whenbot.store.states import LIVE, Kind, Status
 from whenbot.store.tables import place, schedule
 
 _other = place.alias()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select
 
-from whenbot.store.records import LIVE
+from whenbot.store.states import LIVE
 from whenbot.store.tables import flow, schedule
 
 

@@ -8,8 +8,9 @@ from pydantic import JsonValue
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from whenbot.store.options import Gate
-from whenbot.store.records import IDLE, Run, RunStatus
+from whenbot.store.records import Run
 from whenbot.store.schedules import Scope
+from whenbot.store.states import IDLE, RunStatus
 from whenbot.store.tables import delivery, gate_state, run, schedule
 from whenbot.store.turns import settled
 

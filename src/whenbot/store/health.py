@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, func, select
 
 from whenbot.store.deliveries import is_in
-from whenbot.store.records import DeliveryStatus as State
-from whenbot.store.records import RunStatus
+from whenbot.store.states import DeliveryStatus as State
+from whenbot.store.states import RunStatus
 from whenbot.store.tables import delivery, run, schedule
 
 _OVERDUE = timedelta(minutes=1)

@@ -8,8 +8,9 @@ from sqlalchemy import Connection, func, or_, select
 
 from whenbot.store import batches, schedules
 from whenbot.store.figures import OWN_RUN
-from whenbot.store.records import IDLE, LIVE, Kind, Outcome, Phase, RunStatus, Schedule, Trigger
+from whenbot.store.records import Schedule
 from whenbot.store.schedules import Scope
+from whenbot.store.states import IDLE, LIVE, Kind, Outcome, Phase, RunStatus, Trigger
 from whenbot.store.tables import run, schedule
 
 _theirs = run.c.schedule_id.in_(batches.each("ids"))

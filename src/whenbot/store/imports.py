@@ -6,7 +6,8 @@ from datetime import datetime
 from sqlalchemy import Connection, func, or_, select
 
 from whenbot.store import batches
-from whenbot.store.records import Deed, RunStatus, Schedule
+from whenbot.store.records import Schedule
+from whenbot.store.states import Deed, RunStatus
 from whenbot.store.tables import entry, run, schedule
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, select
 
 from whenbot.store import schedules
-from whenbot.store.records import Deed, Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import Deed, Status
 from whenbot.store.tables import entry
 
 

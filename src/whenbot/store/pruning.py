@@ -8,7 +8,7 @@ from sqlalchemy import Column, Connection, Select, delete, or_, select
 
 from whenbot.store import alerts, files
 from whenbot.store.database import Database
-from whenbot.store.records import LIVE, Kind, Outcome, RunStatus, Trigger
+from whenbot.store.states import LIVE, Kind, Outcome, RunStatus, Trigger
 from whenbot.store.tables import (
     alert,
     approval,

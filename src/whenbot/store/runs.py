@@ -11,8 +11,9 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 from whenbot.store import batches, charges
 from whenbot.store.charges import Spent
 from whenbot.store.columns import new_id
-from whenbot.store.records import IDLE, Delivery, DeliveryStatus, Kind, Outcome, Run, RunStatus, Schedule, Trigger
+from whenbot.store.records import Delivery, Run, Schedule
 from whenbot.store.schedules import Scope
+from whenbot.store.states import IDLE, DeliveryStatus, Kind, Outcome, RunStatus, Trigger
 from whenbot.store.tables import delivery, miss, run, schedule
 
 _CLOCK_SLACK = timedelta(minutes=5)

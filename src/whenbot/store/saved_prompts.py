@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, delete, insert, select
 
-from whenbot.store.records import LIVE
+from whenbot.store.states import LIVE
 from whenbot.store.tables import saved_prompt, schedule
 
 

@@ -25,7 +25,8 @@ from sqlalchemy import (
 
 from whenbot.store import batches, bulk
 from whenbot.store.columns import microseconds
-from whenbot.store.records import LIVE, Kind, Place, Schedule, Status
+from whenbot.store.records import Place, Schedule
+from whenbot.store.states import LIVE, Kind, Status
 from whenbot.store.tables import TROUBLED, place, schedule
 
 # No 0, 1, i, l, o or u, which are misread; no vowels, so no words; a letter first, so no spreadsheet sees a number.

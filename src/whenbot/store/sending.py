@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Select, Update, bindparam, delete, func, inse
 from whenbot.platforms.posts import Address, Post, Receipt
 from whenbot.store import batches
 from whenbot.store.deliveries import ON_PLATFORM, POST, UNBEGUN, is_in
-from whenbot.store.records import DeliveryStatus as State
+from whenbot.store.states import DeliveryStatus as State
 from whenbot.store.tables import delivery, pace
 
 _WINDOW = 500

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, and_, select, update
 
 from whenbot.store import batches
-from whenbot.store.records import Kind, RunStatus, Status, Trigger
 from whenbot.store.schedules import Scope
+from whenbot.store.states import Kind, RunStatus, Status, Trigger
 from whenbot.store.tables import person, run, schedule
 
 _live = run.c.status.in_([status for status in RunStatus if status is not RunStatus.DONE])

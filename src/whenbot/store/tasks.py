@@ -4,7 +4,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, insert, select, update
 
-from whenbot.store.records import Priority, Task, TaskStatus
+from whenbot.store.records import Task
+from whenbot.store.states import Priority, TaskStatus
 from whenbot.store.tables import task
 
 

@@ -8,18 +8,8 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, func, insert,
 
 from whenbot.store import batches
 from whenbot.store.columns import new_id
-from whenbot.store.records import (
-    WENT_WRONG,
-    DeliveryStatus,
-    GateAnswer,
-    Kind,
-    Outcome,
-    Phase,
-    Run,
-    RunStatus,
-    Schedule,
-    Trigger,
-)
+from whenbot.store.records import Run, Schedule
+from whenbot.store.states import WENT_WRONG, DeliveryStatus, GateAnswer, Kind, Outcome, Phase, RunStatus, Trigger
 from whenbot.store.tables import approval, delivery, run
 
 # A run may fail for one place or route, and still have been posted.

@@ -8,7 +8,8 @@ from sqlalchemy import Connection
 from whenbot.store import tasks
 from whenbot.store.columns import new_id
 from whenbot.store.database import Database
-from whenbot.store.records import Priority, Task, TaskStatus
+from whenbot.store.records import Task
+from whenbot.store.states import Priority, TaskStatus
 from whenbot.tools.journal import Journal
 from whenbot.tools.reach import Reach
 from whenbot.tools.tool import Arguments, Effect, Tool, ToolError

@@ -19,7 +19,8 @@ from whenbot.schedules.flows import Document
 from whenbot.store import switches
 from whenbot.store.database import Database
 from whenbot.store.options import FlowStep, Options, Step, Watch
-from whenbot.store.records import Kind, Place, Schedule
+from whenbot.store.records import Place, Schedule
+from whenbot.store.states import Kind
 from whenbot.tools import mcp
 from whenbot.tools.catalogue import ASK_AGENT, PUSH, Selection
 from whenbot.tools.channels import Reader

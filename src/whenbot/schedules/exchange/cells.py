@@ -14,7 +14,7 @@ from whenbot.schedules.clauses.values import read_switch
 from whenbot.schedules.exchange.rows import Row
 from whenbot.schedules.exchange.times import Times
 from whenbot.schedules.references import place_by_id
-from whenbot.store.records import Status
+from whenbot.store.states import Status
 
 _PLACE = re.compile(r"<[^<>]*>|(?:[A-Za-z]+: *)?[^\s,;]+")
 _BARE = re.compile(r"#.+|@?(?:[0-9]+|[CGDUW][A-Z0-9]+)(?:/[0-9.]+)?")

@@ -15,8 +15,9 @@ from whenbot.schedules.exchange.pinning import pinned
 from whenbot.schedules.exchange.rows import Row
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.proposals import Proposal
-from whenbot.store.records import Kind, Schedule
+from whenbot.store.records import Schedule
 from whenbot.store.schedules import short_id
+from whenbot.store.states import Kind
 from whenbot.timing import Rule
 
 _FRAME = attrgetter(*(name for name in Row._fields if name not in ("name", "text", "when", "zone")))

@@ -18,7 +18,8 @@ from whenbot.schedules.views import Views
 from whenbot.store import files, schedules
 from whenbot.store.database import Database
 from whenbot.store.options import Options
-from whenbot.store.records import Kind, Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import Kind, Status
 from whenbot.timing import Rule
 from whenbot.timing.patterns import Once
 

@@ -22,8 +22,8 @@ from whenbot.schedules.exchange.rows import Sheet
 from whenbot.schedules.exchange.times import Times
 from whenbot.schedules.operations import Operations
 from whenbot.store import imports, schedules
-from whenbot.store.records import LIVE
 from whenbot.store.schedules import Scope
+from whenbot.store.states import LIVE
 from whenbot.timing import Viewpoint
 
 _SHOWN_PROBLEMS = 20

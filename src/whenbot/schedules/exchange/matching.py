@@ -12,7 +12,8 @@ from whenbot.schedules.exchange.cells import Whose
 from whenbot.schedules.exchange.rows import Row
 from whenbot.schedules.exchange.times import write_rule
 from whenbot.schedules.references import place_by_id
-from whenbot.store.records import LIVE, Place, Schedule, Status
+from whenbot.store.records import Place, Schedule
+from whenbot.store.states import LIVE, Status
 from whenbot.timing import Rule
 
 _TRIED = 10  # of those that differ only in details, so that no file takes quadratic time

@@ -10,7 +10,7 @@ from whenbot.schedules.exchange.rows import Row
 from whenbot.schedules.flows import read_flow
 from whenbot.store import flows
 from whenbot.store.options import FlowCall
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 
 _read = lru_cache(maxsize=64)(read_flow)
 

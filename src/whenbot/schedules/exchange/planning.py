@@ -14,7 +14,8 @@ from whenbot.schedules.exchange.plans import Plan, Update
 from whenbot.schedules.exchange.rows import Row, Sheet
 from whenbot.schedules.exchange.times import Times
 from whenbot.schedules.rights import Act
-from whenbot.store.records import LIVE, Kind, Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import LIVE, Kind, Status
 
 # Left empty, these say nothing, where any other field is then back at its default.
 _KEPT_IF_EMPTY = ("zone", "author", "asked_in", "confirmed")

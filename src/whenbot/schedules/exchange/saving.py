@@ -14,7 +14,8 @@ from whenbot.schedules.actors import Actor
 from whenbot.schedules.exchange.plans import Plan, Update
 from whenbot.schedules.exchange.rows import Contents
 from whenbot.store import imports, schedules
-from whenbot.store.records import Deed, Schedule
+from whenbot.store.records import Schedule
+from whenbot.store.states import Deed
 
 # Each takes milliseconds of the lock, where a row in a batch takes microseconds.
 _ONE_BY_ONE, _MOST_ONE_BY_ONE = 100, 1_000

@@ -6,7 +6,7 @@ from dataclasses import replace
 from whenbot.config.errors import WhenbotError
 from whenbot.schedules.sheets.sheet import TARGETS, Key, Sheet
 from whenbot.store.options import Options
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 
 # The other fields that may be behind an error about each part.
 _SUSPECTS = {

@@ -25,7 +25,8 @@ from whenbot.schedules.sheets.sheet import Errors, Key, Sheet
 from whenbot.schedules.sheets.writing import blank_sheet, sheet_of
 from whenbot.store import saved_prompts
 from whenbot.store.database import Database
-from whenbot.store.records import Place, Schedule, Status
+from whenbot.store.records import Place, Schedule
+from whenbot.store.states import Status
 from whenbot.timing import Viewpoint, find_zone, zone_name
 
 

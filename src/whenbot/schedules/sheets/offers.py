@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from whenbot.config.definitions import Definitions
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.sheets.sheet import Key, Sheet
-from whenbot.store.records import Kind
+from whenbot.store.states import Kind
 
 _OF_MODELS = frozenset((Key.SAVED, Key.BUDGET, Key.CONTEXT))
 OF_AGENTS = _OF_MODELS | {Key.KIND, Key.GATE, Key.AGENT, Key.ROUTES, Key.HOLD, Key.ABOVE}

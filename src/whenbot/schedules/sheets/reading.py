@@ -11,7 +11,8 @@ from whenbot.schedules.sheets.places import read_targets
 from whenbot.schedules.sheets.settings import read_fields
 from whenbot.schedules.sheets.sheet import TARGETS, TIME, Errors, Key, Sheet, chosen, noting
 from whenbot.schedules.sheets.times import revised_rule
-from whenbot.store.records import LIVE, Kind, Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import LIVE, Kind, Status
 from whenbot.timing import Change, Rule, Viewpoint
 
 

@@ -12,7 +12,8 @@ from whenbot.schedules import pauses, transitions
 from whenbot.schedules.actors import Actor, viewpoint_of
 from whenbot.schedules.sheets.sheet import Key, Sheet
 from whenbot.store import people
-from whenbot.store.records import Schedule, Status
+from whenbot.store.records import Schedule
+from whenbot.store.states import Status
 from whenbot.timing import find_zone, zone_name
 
 

@@ -7,7 +7,8 @@ from whenbot.schedules.sheets.places import write_targets
 from whenbot.schedules.sheets.settings import write_fields
 from whenbot.schedules.sheets.sheet import Key, Sheet, Values, tidied
 from whenbot.schedules.sheets.times import write_rule
-from whenbot.store.records import Kind, Place, Schedule, Status
+from whenbot.store.records import Place, Schedule
+from whenbot.store.states import Kind, Status
 
 
 def values_of(schedule: Schedule, platform: str) -> Values:

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from whenbot.cards.wording import plural
 from whenbot.platforms.directory import BOT_NAME, Channel, Said, Transcript
 from whenbot.store.options import Step
-from whenbot.store.records import GateAnswer, Place
+from whenbot.store.records import Place
+from whenbot.store.states import GateAnswer
 from whenbot.tools.channels import MESSAGES
 from whenbot.tools.gates.digests import mark
 from whenbot.tools.gates.findings import address, literal

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from whenbot.config.errors import BadInput
 from whenbot.store.options import Gate, Watch
-from whenbot.store.records import GateAnswer
+from whenbot.store.states import GateAnswer
 from whenbot.tools.gates import calls, channel, feed, page, paths, script, uptime, value
 from whenbot.tools.gates.digests import digest
 from whenbot.tools.gates.findings import one_line, report

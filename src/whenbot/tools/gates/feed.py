@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from whenbot.cards.wording import plural
 from whenbot.schedules.hosts import covers
-from whenbot.store.records import GateAnswer
+from whenbot.store.states import GateAnswer
 from whenbot.tools.gates import sites
 from whenbot.tools.gates.digests import MARK, digest, mark, marks_in
 from whenbot.tools.gates.findings import address, literal

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from pydantic_core import from_json
 
 from whenbot.config.errors import BadInput
-from whenbot.store.records import GateAnswer
+from whenbot.store.states import GateAnswer
 from whenbot.tools.aside import aside
 from whenbot.tools.gates import processes
 from whenbot.tools.gates.findings import fenced, literal

@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 
 from pydantic import JsonValue
 
-from whenbot.store.records import GateAnswer
+from whenbot.store.states import GateAnswer
 from whenbot.tools.gates.diffs import diff
 from whenbot.tools.gates.digests import MARK, digest, mark, marks_in
 from whenbot.tools.gates.verdicts import Sighting

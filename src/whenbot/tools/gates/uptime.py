@@ -4,7 +4,7 @@ import asyncio
 from datetime import datetime
 
 from whenbot.cards.wording import duration
-from whenbot.store.records import GateAnswer
+from whenbot.store.states import GateAnswer
 from whenbot.tools.gates import sites
 from whenbot.tools.gates.verdicts import Sighting
 from whenbot.tools.gates.watching import Look

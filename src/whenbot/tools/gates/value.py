@@ -6,7 +6,7 @@ from pydantic import JsonValue
 from pydantic_core import from_json
 
 from whenbot.store.options import Condition
-from whenbot.store.records import GateAnswer
+from whenbot.store.states import GateAnswer
 from whenbot.tools.gates import paths, sites
 from whenbot.tools.gates.conditions import kind, meets, written
 from whenbot.tools.gates.findings import literal

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from whenbot.config.errors import WhenbotError
-from whenbot.store.records import GateAnswer
+from whenbot.store.states import GateAnswer
 from whenbot.tools.tool import Values
 
 FINDINGS = 6_000  # characters
