@@ -5,6 +5,7 @@ import pytest
 
 from tests.bot import Bot
 from tests.postgres import Cluster
+from tests.site import Web
 from tests.stages.discord import DiscordStage
 from tests.stages.model import ModelServer
 from tests.stages.services import Services
@@ -72,3 +73,8 @@ async def services():
 async def bot(stage, model):
     async with Bot(stage) as bot:
         yield bot
+
+
+@pytest.fixture
+def web(bot):
+    return Web(bot)

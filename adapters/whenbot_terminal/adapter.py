@@ -30,6 +30,7 @@ class TerminalAdapter:
     platform = TERMINAL
     posts_per_second: int | None = None
     form_limits = FormLimits()
+    is_connected = True
 
     def __init__(self, settings: Settings, keyboard: Keyboard, screen: Screen) -> None:
         self._person = Person(TERMINAL_USER, "you", Role.ADMIN, zone=settings.timezone, workspace=TERMINAL)
@@ -40,9 +41,11 @@ class TerminalAdapter:
         self._started = datetime.now(UTC)
         self._shown: dict[str, deque[tuple[str, Said]]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
 
-    async def run(self, handle: Handler, ready: Callable[[], None]) -> None:
+    async def run(self, handle: Handler | None, ready: Callable[[], None]) -> None:
         """Returns at the end of the input."""
         ready()
+        if handle is None:
+            return
         async with self._keyboard.opened():
             while (line := await self._keyboard.line()) is not None:
                 if (text := line.strip()).lower() in ("quit", "exit"):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from whenbot.chat import exchange, flows, forms, home, keeping, preferences, reports, routines, tasks
+from whenbot.chat import dashboard, exchange, flows, forms, home, keeping, preferences, reports, routines, tasks
 from whenbot.chat.administration import AdminCommands
 from whenbot.chat.answering import Answering
 from whenbot.chat.commands import Answerer, Commands
@@ -17,6 +17,7 @@ from whenbot.schedules import saved_flows
 from whenbot.schedules.finding import Finder
 from whenbot.schedules.keeping import Keeping
 from whenbot.schedules.operations import Operations
+from whenbot.schedules.passes import Passes
 from whenbot.schedules.sheets import Editor
 from whenbot.schedules.switching import Switching
 from whenbot.schedules.tasks import Tasks
@@ -40,6 +41,7 @@ class Parts:
         for_routines = routines.RoutineCommands(switching)
         for_files = exchange.ExchangeCommands(database, adapters, operations)
         words: dict[re.Pattern[str], Answerer] = {
+            dashboard.WORDS: dashboard.DashboardCommand(Passes(database, settings, adapters)).answer,
             exchange.WORDS: for_files.answer,
             flows.WORDS: self.flows.answer,
             forms.WORDS: self.forms.answer,

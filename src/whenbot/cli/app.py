@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from whenbot.cli import administration, automation, bot, data, files, guided, manage
+from whenbot.cli import administration, automation, bot, data, files, guided, manage, web
 from whenbot.cli.when import when
 from whenbot.config.errors import SettingError, WhenbotError
 
@@ -18,6 +18,9 @@ app.command()(guided.init)
 app.command()(guided.doctor)
 app.command()(bot.chat)
 app.command()(bot.serve)
+app.command()(web.web)
+app.command()(web.dashboard)
+app.add_typer(web.token, name="token")
 app.command()(when)
 app.command()(manage.add)
 app.command("list")(manage.list_schedules)

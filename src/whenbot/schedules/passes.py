@@ -16,7 +16,8 @@ from whenbot.schedules import limits, rights, trail
 from whenbot.schedules.actors import OPERATOR, Actor, Agency, identify
 from whenbot.store import passes
 from whenbot.store.database import Database
-from whenbot.store.records import Deed, Pass, PassKind
+from whenbot.store.records import Pass
+from whenbot.store.states import Deed, PassKind
 
 LINK_LASTS, SESSION_LASTS = timedelta(minutes=10), timedelta(days=7)
 _LASTS = {PassKind.LINK: LINK_LASTS, PassKind.SESSION: SESSION_LASTS}

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, Connection, Table, delete, func, literal, or_, select, update
 
 from whenbot.store import batches, files, runs, standing
-from whenbot.store.records import Outcome, RunStatus, Status
 from whenbot.store.schedules import Scope
+from whenbot.store.states import Outcome, RunStatus, Status
 from whenbot.store.tables import (
     alert,
     approval,
@@ -19,6 +19,7 @@ from whenbot.store.tables import (
     gate_state,
     miss,
     note,
+    pass_,
     person,
     place,
     remark,
@@ -100,6 +101,7 @@ def remove_the_rest(connection: Connection, whose: Scope, everywhere: bool, now:
     for table in (note, task):
         known = (table.c.author == them) | _holds(table.c.circle, whose)
         connection.execute(delete(table).where(*_within(table, whose), known))
+    connection.execute(delete(pass_).where(*_within(pass_, whose), pass_.c.person == them))
     about = approval.c.run_id.is_(None) & approval.c.details_json.contains(f'"{them}"', autoescape=True)
     connection.execute(delete(approval).where(*_within(approval, whose), (approval.c.decider == them) | about))
     trail = update(entry).where(*_within(entry, whose))

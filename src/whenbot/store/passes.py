@@ -4,7 +4,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, insert, or_, select
 
-from whenbot.store.records import Pass, PassKind
+from whenbot.store.records import Pass
+from whenbot.store.states import PassKind
 from whenbot.store.tables import pass_
 
 

@@ -9,6 +9,7 @@ from whenbot.store.records import (
     Charge,
     Delivery,
     Entry,
+    MaybeAt,
     Note,
     Pass,
     Place,
@@ -178,6 +179,15 @@ class _Once(SQLModel, table=True):
     at: At
 
 
+class _Pulse(SQLModel, table=True):
+    """When a platform's duties were last known to be well, in any process."""
+
+    __tablename__ = "pulse"
+    platform: str = Field(primary_key=True)
+    claimed_at: MaybeAt = None
+    connected_at: MaybeAt = None
+
+
 class _File(SQLModel, table=True):
     __tablename__ = "file"
     id: str = Field(primary_key=True)
@@ -233,6 +243,7 @@ person = metadata.tables["person"]
 entry = metadata.tables["entry"]
 pass_ = metadata.tables["pass"]
 once = metadata.tables["once"]
+pulse = metadata.tables["pulse"]
 file = metadata.tables["file"]
 event = metadata.tables["event"]
 miss = metadata.tables["miss"]

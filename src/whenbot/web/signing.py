@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
 from whenbot.schedules.passes import SESSION_LASTS
-from whenbot.store.records import PassKind
+from whenbot.store.states import PassKind
 from whenbot.web.rendering import page
 from whenbot.web.site import COOKIE, session, site_of
 

@@ -17,7 +17,8 @@ from whenbot.schedules.actors import Actor
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.passes import NotSignedIn, Passes
 from whenbot.store.database import Database
-from whenbot.store.records import Pass, PassKind
+from whenbot.store.records import Pass
+from whenbot.store.states import PassKind
 
 COOKIE = "whenbot"
 _BEARER = HTTPBearer(auto_error=False, description="From `whenbot token new NAME`, or the dashboard's Tokens page.")

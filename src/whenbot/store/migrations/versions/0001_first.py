@@ -156,10 +156,33 @@ def upgrade() -> None:
     )
     op.create_index("note_circle", "note", ["platform", "workspace", "agent", "circle"])
     op.create_table(
+        "once",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("request", sa.String(), nullable=False),
+        sa.Column("schedule_id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
         "pace",
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("until", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("platform"),
+    )
+    op.create_table(
+        "pass",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column(
+            "kind", sa.Enum("link", "session", "token", name="passkind", native_enum=False, length=20), nullable=False
+        ),
+        sa.Column("platform", sa.String(), nullable=False),
+        sa.Column("workspace", sa.String(), nullable=False),
+        sa.Column("person", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("digest"),
     )
     op.create_table(
         "person",
@@ -170,6 +193,13 @@ def upgrade() -> None:
         sa.Column("date_order", sa.String(), nullable=False),
         sa.Column("granted", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("platform", "id"),
+    )
+    op.create_table(
+        "pulse",
+        sa.Column("platform", sa.String(), nullable=False),
+        sa.Column("claimed_at", sa.BigInteger(), nullable=True),
+        sa.Column("connected_at", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("platform"),
     )
     op.create_table(
         "remark",
