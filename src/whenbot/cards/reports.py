@@ -18,7 +18,7 @@ def report_card(report: Report, limit: int | None = 8) -> Card:
     if report.by_schedule:
         lines += [*_agent_lines(report, limit), (Strong("By schedule"),), *_schedule_lines(report, limit)]
     if report.conversations and report.conversations.dollars:
-        lines.append((Strong("Conversations"), f": {_dollars(report.conversations)}"))
+        lines.append((Strong("Conversations"), f": {cost(report.conversations)}"))
     if report.hidden:
         hidden = wording.plural(report.hidden, "schedule")
         lines.append((f"Not counted: {hidden} from conversations that you can't read.",))
@@ -69,33 +69,33 @@ def _schedule_line(one: ScheduleFigures, width: int) -> Line:
 def _in_words(figures: Figures) -> str:
     parts = [wording.plural(figures.runs, "run")]
     if figures.success_rate is not None:
-        parts.append(f"{_percent(figures.success_rate)} success")
+        parts.append(f"{percent(figures.success_rate)} success")
     if figures.median_lateness is not None and figures.worst_lateness is not None:
-        parts.append(f"median {_brief(figures.median_lateness)} late, worst {_brief(figures.worst_lateness)}")
+        parts.append(f"median {brief(figures.median_lateness)} late, worst {brief(figures.worst_lateness)}")
     if figures.spent.dollars:
-        parts.append(_dollars(figures.spent))
+        parts.append(cost(figures.spent))
     if figures.skip_rate is not None:
-        parts.append(f"{_percent(figures.skip_rate)} skipped")
+        parts.append(f"{percent(figures.skip_rate)} skipped")
         if figures.turns_saved:
             parts.append(f"{wording.plural(figures.turns_saved, 'turn')} saved")
         parts.append(wording.plural(figures.gate_calls, "gate call"))
     return " · ".join(parts)
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     """One failure in a million must not read as none."""
     share = min(max(share, 0.001), 0.999) if 0 < share < 1 else share
     return f"{share * 100:.1f}".removesuffix(".0") + "%"
 
 
-def _brief(span: timedelta) -> str:
+def brief(span: timedelta) -> str:
     seconds = span.total_seconds()
     if seconds < 1:
         return f"{seconds * 1000:.0f} ms"
     return f"{seconds:.1f}".removesuffix(".0") + " s" if seconds < 60 else wording.duration(span)
 
 
-def _dollars(spent: Spent) -> str:
+def cost(spent: Spent) -> str:
     return "about " * spent.assumed + wording.dollars(spent.dollars)
 
 

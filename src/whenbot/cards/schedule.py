@@ -21,7 +21,7 @@ from whenbot.store.records import Schedule
 from whenbot.store.states import LIVE, GateAnswer, Kind, Status
 
 _QUOTE = 500
-_CHECKS = {
+CHECKS = {
     GateAnswer.BASELINE: "noted how things stand",
     GateAnswer.SKIP: "nothing new",
     GateAnswer.WAKE: "found something",
@@ -40,15 +40,27 @@ _ACTS = {
 def schedule_card(view: View, now: datetime, news: str = "") -> Card:
     """`news` says what has just happened to it."""
     schedule = view.schedule
-    buttons = _buttons(view)
+    buttons = tuple(button_for(act, schedule) for act in acts_on(view))
     title = news or schedule.status.title()
     identity: Line = (f"{wording.kind(schedule).title()} ", Code(schedule.id), f" by {wording.author(schedule)}")
     if not view.readable:
         return Card(title, lines=(identity, ("It belongs to a conversation that you can't read.",)), buttons=buttons)
     if schedule.name:
         identity += (f", named “{schedule.name}”",)
-    lines = (*_facts(schedule, now), *_state(view, now), *_spend(view.month), *_warnings(schedule, now), identity)
-    return Card(title, wording.shorten(schedule.text, _QUOTE), lines, buttons=buttons)
+    return Card(title, wording.shorten(schedule.text, _QUOTE), (*lines_about(view, now), identity), buttons=buttons)
+
+
+def lines_about(view: View, now: datetime) -> tuple[Line, ...]:
+    """Of one that is readable."""
+    schedule = view.schedule
+    return (*_facts(schedule, now), *_state(view, now), *_spend(view.month), *_warnings(schedule, now))
+
+
+def next_times(schedule: Schedule, count: int) -> list[datetime]:
+    if schedule.next_slot is None or (rule := schedule.sound_rule) is None:
+        return []
+    slots = [schedule.next_slot, *rule.upcoming(schedule.next_slot, 60 if schedule.options.hours else count - 1)]
+    return [slot for slot in slots if routines.is_active(schedule, slot)][:count]
 
 
 def draft_card(draft: Draft, approval_id: str, now: datetime) -> Card:
@@ -65,18 +77,24 @@ def draft_card(draft: Draft, approval_id: str, now: datetime) -> Card:
     return Card(f"{title}?", schedule.text, tuple(lines), buttons=buttons)
 
 
-def _buttons(view: View) -> tuple[Button, ...]:
+def acts_on(view: View) -> list[Act]:
+    """Those that make sense for it as it stands, whoever is looking."""
     schedule, rule = view.schedule, view.schedule.sound_rule
     offered = [Act.STOP if act is Act.RUN and view.running else act for act in _ACTS[schedule.status]]
     if schedule.uses_tools and schedule.status in LIVE:
         offered.insert(1, Act.PREVIEW)
     spare = set() if rule and rule.repeats else {Act.SKIP, Act.DUPLICATE}
     spare |= {Act.UNDO} if all(to.id in schedule.declined for to in schedule.targets) else set()
-    acts = [act for act in offered if act not in spare and (view.readable or act in STOPPING)]
-    buttons = [(OpenForm(schedule.id) if act is Act.EDIT else OnSchedule(act, schedule.id)).button() for act in acts]
-    if view.skipped and view.readable and schedule.status is not Status.CANCELLED:
-        buttons.append(OnSchedule(Act.UNDO, schedule.id).button("Undo skip"))
-    return tuple(buttons)
+    if view.skipped and schedule.status is not Status.CANCELLED:
+        offered, spare = [*offered, Act.UNDO], spare - {Act.UNDO}
+    return [act for act in offered if act not in spare and (view.readable or act in STOPPING)]
+
+
+def button_for(act: Act, schedule: Schedule) -> Button:
+    if act is Act.EDIT:
+        return OpenForm(schedule.id).button()
+    of_a_skip = act is Act.UNDO and schedule.status is not Status.CANCELLED
+    return OnSchedule(act, schedule.id).button("Undo skip" if of_a_skip else "")
 
 
 def _facts(schedule: Schedule, now: datetime) -> Iterator[Line]:
@@ -88,8 +106,7 @@ def _facts(schedule: Schedule, now: datetime) -> Iterator[Line]:
         return
     yield (Strong("When"), f": {rule.describe()} ({rule.zone_name})")
     if schedule.next_slot:
-        slots = [schedule.next_slot, *rule.upcoming(schedule.next_slot, 60 if schedule.options.hours else 2)]
-        slots = [slot for slot in slots if routines.is_active(schedule, slot)][:3]
+        slots = next_times(schedule, 3)
         yield (Strong("Next"), ": ", *_joined((wording.moment(slot, schedule, now) for slot in slots), " · "))
     if schedule.heads_up:
         yield (Strong("Heads-up"), f": {late.write_length(schedule.heads_up)} before")
@@ -143,7 +160,7 @@ def _state(view: View, now: datetime) -> Iterator[Line]:
     if view.phase:
         yield (Strong("Phase"), f": {view.phase}")
     if (check := view.last_check) and check.gate:
-        yield (Strong("Last check"), ": ", wording.moment(check.due_at, view.schedule, now), f", {_CHECKS[check.gate]}")
+        yield (Strong("Last check"), ": ", wording.moment(check.due_at, view.schedule, now), f", {CHECKS[check.gate]}")
     elif view.schedule.options.gate:
         yield ("Its first check only notes how things stand.",)
 

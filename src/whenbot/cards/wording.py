@@ -32,7 +32,7 @@ def _place(one: Place, platform: str) -> Span:
     if one.id == EACH_PERSON:
         return "each person"
     if one.platform != platform:
-        return f"{'@' if one.is_person else '#'}{shorten(one.name or one.id, 40)} on {one.platform.title()}"
+        return f"{'@' if one.is_person else '#'}{shorten(one.name or one.id, 40).lstrip('#')} on {one.platform.title()}"
     kind = Mentioned.PERSON if one.is_person else Mentioned.GROUP if one.is_group else Mentioned.CHANNEL
     return Mention(kind, one.id, one.name)
 

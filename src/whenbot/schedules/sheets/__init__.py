@@ -2,13 +2,16 @@
 
 from whenbot.schedules.sheets.editor import Editor, Faulty
 from whenbot.schedules.sheets.offers import Offer
+from whenbot.schedules.sheets.places import write_targets
 from whenbot.schedules.sheets.saving import Checked, seal_of
-from whenbot.schedules.sheets.sheet import NO, YES, Errors, Key, Sheet, Values
-from whenbot.schedules.sheets.times import Preset, read_rule
+from whenbot.schedules.sheets.sheet import NO, TARGETS, TIME, YES, Errors, Key, Sheet, Values, tidied
+from whenbot.schedules.sheets.times import Preset, read_rule, revised_rule
 from whenbot.schedules.sheets.writing import values_of
 
 __all__ = [
     "NO",
+    "TARGETS",
+    "TIME",
     "YES",
     "Checked",
     "Editor",
@@ -20,6 +23,9 @@ __all__ = [
     "Sheet",
     "Values",
     "read_rule",
+    "revised_rule",
     "seal_of",
+    "tidied",
     "values_of",
+    "write_targets",
 ]
