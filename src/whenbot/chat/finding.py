@@ -11,11 +11,9 @@ from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
 from whenbot.chat.selections import CHANNEL, END, PLEASE, TAG, TERMS, filter_of
 from whenbot.chat.visit import Unread, Visit
-from whenbot.config.secrecy import UNSENDABLE
 from whenbot.platforms.events import Reply
-from whenbot.platforms.mentions import Mention, pieces
 from whenbot.schedules.actors import Actor
-from whenbot.schedules.finding import Finder
+from whenbot.schedules.finding import Finder, words_in
 from whenbot.schedules.views import NoSuchSchedule
 from whenbot.store.finding import Filter
 from whenbot.store.states import LIVE, Status
@@ -52,7 +50,6 @@ _NAMES_NOTHING = re.compile(
     r"|scheduled?|reminder|message|post|prompt|job)(?:['’]s)?",
     re.IGNORECASE,
 )
-_MOST_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,7 @@ class FindingCommands:
         return await self._page(visit, visit.actor, filter, int(said["page"] or 1))
 
     async def search(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
-        filter = Filter(words=_words(said["words"]))
+        filter = Filter(words=words_in(said["words"]))
         if filter.words and await self.finder.ids(visit.actor, replace(filter, limit=1)):
             return await self._page(visit, visit.actor, filter, 1)
         # "search the news for us every Monday" is a request.
@@ -83,7 +80,7 @@ class FindingCommands:
 
     async def why(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
         called = (said["a"] or said["b"] or said["c"]).strip('`"“” ')
-        words = tuple(word for word in _words(called) if not _NAMES_NOTHING.fullmatch(word))
+        words = tuple(word for word in words_in(called) if not _NAMES_NOTHING.fullmatch(word))
         for reference in dict.fromkeys([called, " ".join(words)] if words else []):
             with suppress(NoSuchSchedule):
                 return await self.history(visit, reference)
@@ -106,10 +103,3 @@ class FindingCommands:
         page = await self.finder.page(actor, replace(filter, offset=max(number - 1, 0) * PAGE_SIZE, limit=PAGE_SIZE))
         kept = await self.shown.keep(actor, filter, visit.now)
         return visit.privately(found_card(actor, page, filter, visit.now, kept))
-
-
-def _words(text: str) -> tuple[str, ...]:
-    """A mention is found by its id, whatever label it was stored with."""
-    plain = " ".join(piece.id if isinstance(piece, Mention) else piece for piece in pieces(UNSENDABLE.sub("", text)))
-    words = (word.strip('"“”`,?') for word in plain.split())
-    return tuple(dict.fromkeys(word for word in words if word))[:_MOST_WORDS]

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from whenbot.config.errors import BadInput
+from whenbot.config.secrecy import UNSENDABLE
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Channel, Role
+from whenbot.platforms.mentions import Mention, pieces
 from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import Page, Views
@@ -16,6 +18,7 @@ from whenbot.store.states import Status
 
 # Slack allows 50 look-ups of a channel a minute.
 _ASKED_ABOUT = 20
+_MOST_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -72,3 +75,10 @@ class Finder:
         if actor.is_operator or not filter.is_revealing:
             return Selection(scope, filter)
         return Selection(scope, filter, Reader(actor.id, await self.readable(actor, filter), actor.is_owner))
+
+
+def words_in(text: str) -> tuple[str, ...]:
+    """A mention is found by its id, whatever label it was stored with."""
+    plain = " ".join(piece.id if isinstance(piece, Mention) else piece for piece in pieces(UNSENDABLE.sub("", text)))
+    words = (word.strip('"“”`,?') for word in plain.split())
+    return tuple(dict.fromkeys(word for word in words if word))[:_MOST_WORDS]

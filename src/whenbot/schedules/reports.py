@@ -19,8 +19,8 @@ from whenbot.store.states import WENT_WRONG, GateAnswer, Outcome
 
 DAYS = 30  # unless another period is asked for
 _MOST_DAYS = 36_500  # as long as history can be kept
-_SUCCESSES = (Outcome.SUCCEEDED, Outcome.QUIET)
-_FAILURES = (*WENT_WRONG, Outcome.MISSED)
+SUCCESSES = (Outcome.SUCCEEDED, Outcome.QUIET)
+FAILURES = (*WENT_WRONG, Outcome.MISSED)
 _SKIPS = (GateAnswer.BASELINE, GateAnswer.SKIP)
 
 
@@ -136,8 +136,8 @@ def _figures(counted: Iterable[Alike], spend: Sequence[Spent]) -> Figures:
     late: Counter[int] = Counter()
     for _, kind, outcome, gate, count, gate_calls, lateness in counted:
         runs += count
-        successes += count * (outcome in _SUCCESSES)
-        failures += count * (outcome in _FAILURES)
+        successes += count * (outcome in SUCCESSES)
+        failures += count * (outcome in FAILURES)
         if gate and gate is not GateAnswer.ASLEEP:
             checks += count
             skips += count * (gate in _SKIPS)
