@@ -8,7 +8,7 @@ from enum import StrEnum, auto
 from whenbot.cards import wording
 from whenbot.cards.actions import Answer
 from whenbot.cards.answers import prose
-from whenbot.cards.lists import schedule_line
+from whenbot.cards.lists import page_title, schedule_line
 from whenbot.platforms.cards import Button, Card, Code, Line, Moment, Span, Strong
 from whenbot.platforms.directory import Role
 from whenbot.platforms.mentions import Mention, Mentioned
@@ -55,8 +55,7 @@ def found_card(actor: Actor, page: Page, filter: Filter, now: datetime, kept: st
     lines = (scope_line(actor, filter), *(schedule_line(view, now) for view in page.views))
     turns = (("Previous", page.number - 1), ("Next", page.number + 1))
     buttons = tuple(OnAdmin(AdminAct.LIST, kept, n).button(label) for label, n in turns if 1 <= n <= page.pages)
-    title = wording.plural(page.total, "schedule") + (f", page {page.number} of {page.pages}" if page.pages > 1 else "")
-    return Card(title, lines=lines, buttons=buttons)
+    return Card(page_title(page), lines=lines, buttons=buttons)
 
 
 def which_card(page: Page, now: datetime) -> Card:

@@ -24,8 +24,13 @@ def list_card(page: Page, ended: bool, now: datetime, undelivered: Sequence[str]
     lines += [(Strong("I couldn't DM you this"), f": {wording.shorten(text, 200)}") for text in undelivered]
     turns = (("Previous", page.number - 1), ("Next", page.number + 1))
     buttons = tuple(TurnPage(number, ended).button(label) for label, number in turns if 1 <= number <= page.pages)
-    title = wording.plural(page.total, "schedule") + (f", page {page.number} of {page.pages}" if page.pages > 1 else "")
-    return Card(title, lines=tuple(lines), buttons=buttons)
+    return Card(page_title(page), lines=tuple(lines), buttons=buttons)
+
+
+def page_title(page: Page) -> str:
+    if page.more:
+        return f"Over {page.total:,} schedules, page {page.number}"
+    return wording.plural(page.total, "schedule") + (f", page {page.number} of {page.pages}" if page.pages > 1 else "")
 
 
 def history_card(history: History, now: datetime) -> Card:

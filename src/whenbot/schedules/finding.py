@@ -1,7 +1,7 @@
 """Finding schedules by a filter. Neither what is found nor how many tells a person what they may not read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from whenbot.config.errors import BadInput
 from whenbot.platforms.adapter import Adapter
@@ -26,14 +26,7 @@ class Finder:
 
     async def page(self, actor: Actor, filter: Filter) -> Page:
         """An offset beyond the end gives the last page."""
-        among = await self._selection(actor, filter)
-        total, size = await self.database.read(finding.count, among), filter.limit
-        pages = max(1, -(-total // size)) if size else 1
-        number = min(filter.offset // size + 1, pages) if size else 1
-        if size and filter.offset >= total:
-            among = among._replace(filter=replace(filter, offset=(number - 1) * size))
-        views = await self.views.of(actor, await self.database.read(finding.listed, among))
-        return Page(tuple(view for view in views if view.readable or not filter.is_revealing), number, pages, total)
+        return await self.views.paged(actor, await self._selection(actor, filter))
 
     async def ids(self, actor: Actor, filter: Filter) -> list[str]:
         return await self.database.read(finding.ids, await self._selection(actor, filter))

@@ -141,20 +141,21 @@ def _figures(counted: Iterable[Alike], spend: Sequence[Spent]) -> Figures:
         if gate and gate is not GateAnswer.ASLEEP:
             checks += count
             skips += count * (gate in _SKIPS)
-            saved += count * (kind.uses_a_model and gate in (*_SKIPS, GateAnswer.SAY))
+            saved += count * figures.saves_a_turn(kind, gate)
             calls += gate_calls
         if lateness is not None:
             late[max(lateness, 0)] += count
     worst = timedelta(microseconds=max(late)) if late else None
-    return Figures(runs, successes, failures, _median(late), worst, _total(spend), checks, skips, saved, calls)
+    median = percentile(late, 50)
+    return Figures(runs, successes, failures, median, worst, _total(spend), checks, skips, saved, calls)
 
 
-def _median(late: Counter[int]) -> timedelta | None:
-    """Of an even number, the lower of the middle two."""
-    half = late.total() / 2
+def percentile(late: Counter[int], percent: int) -> timedelta | None:
+    """`late` counts runs by microseconds. Between two runs, it is the lower."""
+    left = late.total() * percent
     for microseconds in sorted(late):
-        half -= late[microseconds]
-        if half <= 0:
+        left -= late[microseconds] * 100
+        if left <= 0:
             return timedelta(microseconds=microseconds)
     return None
 

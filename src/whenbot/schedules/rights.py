@@ -18,7 +18,7 @@ from whenbot.platforms.mentions import Mention, Mentioned
 from whenbot.platforms.posts import Address
 from whenbot.schedules.actors import Actor, Agency
 from whenbot.store.options import Replies
-from whenbot.store.records import EACH_PERSON, Approval, Note, Place, Run, Schedule, Task
+from whenbot.store.records import EACH_PERSON, Approval, Delivery, Note, Place, Run, Schedule, Task
 from whenbot.store.schedules import Scope
 from whenbot.store.states import Kind, Outcome
 
@@ -98,10 +98,34 @@ def in_circle(actor: Actor, circle: str | None, channels: Collection[str]) -> bo
     return all(id == actor.id or id in channels for id in (circle or "").split())
 
 
+def can_see_run(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
+    """For a schedule that they can read. A reason may be the model's words, from before it left a private place."""
+    if run.viewer and run.viewer != actor.id:
+        return False
+    return is_author(actor, schedule) or in_circle(actor, run.circle, channels)
+
+
 def can_read_result(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
+    if (only_for := run.viewer or run.person) and only_for != actor.id:
+        return False
     if is_author(actor, schedule) and actor.uses_agents:
         return True
     return in_circle(actor, run.circle, channels) and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
+
+
+def can_read_workings(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
+    """Its trace and its gate's findings, which hold more than it posted. Only a run with a result has a circle."""
+    vouched = is_author(actor, schedule) or (actor.is_owner and run.circle is not None)
+    return actor.uses_agents and vouched and can_read_result(actor, schedule, run, channels)
+
+
+def can_read_delivery(actor: Actor, schedule: Schedule, post: Delivery, channels: Collection[str]) -> bool:
+    """For a run that they can see, whose schedule may have been moved since."""
+    if actor.is_operator or any((one.platform, one.id) == (post.platform, post.channel) for one in schedule.places):
+        return True
+    if post.is_person and schedule.each and is_author(actor, schedule):
+        return True
+    return post.platform == actor.platform and in_circle(actor, post.channel, channels)
 
 
 def can_read_note(actor: Actor, note: Note | Task, channels: Collection[str]) -> bool:

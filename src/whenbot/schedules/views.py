@@ -13,11 +13,12 @@ from whenbot.platforms.adapter import Adapter
 from whenbot.schedules import budgets, rights
 from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.rights import Act
-from whenbot.store import deliveries, gates, health, runs, schedules, switches, turns
+from whenbot.store import deliveries, finding, gates, health, runs, schedules, switches, turns
 from whenbot.store.database import Database
+from whenbot.store.finding import Filter, Selection
 from whenbot.store.records import Run, Schedule
 from whenbot.store.runs import PastRun
-from whenbot.store.states import Kind, Phase, RunStatus, Trigger
+from whenbot.store.states import LIVE, Kind, Phase, RunStatus, Status, Trigger
 
 _FOLDED = 3  # schedules
 
@@ -44,6 +45,7 @@ class Page:
     number: int  # from 1
     pages: int
     total: int
+    more: bool = False  # than `total`, where the counting stopped; and so more pages too
 
 
 @dataclass(frozen=True)
@@ -130,31 +132,44 @@ class Views:
 
     async def page(self, actor: Actor, number: int, size: int | None, ended: bool) -> Page:
         """With no `size`, everything is on one page."""
-        scope = rights.scope(actor)
-        total = await self._database.read(schedules.count, scope, ended)
-        pages = max(1, -(-total // size)) if size else 1
-        number = min(max(number, 1), pages)
-        listed = await self._database.read(schedules.listed, scope, ended, (number - 1) * (size or 0), size)
-        return Page(await self.of(actor, listed), number, pages, total)
+        offset = (max(number, 1) - 1) * (size or 0)
+        filter = Filter(statuses=tuple(Status) if ended else LIVE, offset=offset, limit=size)
+        return await self.paged(actor, Selection(rights.scope(actor), filter))
+
+    async def paged(self, actor: Actor, among: Selection) -> Page:
+        found, size = await self._database.read(finding.page, among), among.filter.limit
+        number, pages = (found.offset // size + 1, max(1, -(-found.total // size))) if size else (1, 1)
+        views = [view for view in await self.of(actor, found.listed) if view.readable or not among.filter.is_revealing]
+        return Page(tuple(views), number, pages, found.total, found.more)
 
     async def history(self, actor: Actor, reference: str | None, limit: int | None, folded: bool = False) -> History:
         """`folded`: the slots at which there was nothing to do are only counted."""
-        views = [(await self.find(actor, reference))[0]] if reference else []
-        scope, id = (schedules.Scope(), views[0].schedule.id) if views else (rights.scope(actor), None)
+        known = []
+        if reference:
+            view, actor = await self.find(actor, reference)
+            known = [view]
+        scope, id = (schedules.Scope(), known[0].schedule.id) if known else (rights.scope(actor), None)
         past = await self._database.read(runs.history, scope, id, limit, not folded)
         idle = await self._database.read(gates.idle, scope, id, _FOLDED) if folded else []
         ids = {*(one.run.schedule for one in past), *(one.schedule_id for one in idle)}
-        by_id = {
-            v.schedule.id: v
-            for v in views or await self.of(actor, await self._database.read(schedules.get_many, list(ids)))
-        }
-        shown = [one for one in past if by_id[one.run.schedule].readable]
-        if not actor.is_operator:
-            # A reason may be the model's words, from before the schedule was moved out of a private place.
-            others = [one for one in shown if not rights.is_author(actor, by_id[one.run.schedule].schedule)]
-            channels = await self.readable(actor, {id for one in others for id in (one.run.circle or "").split()})
-            shown = [one for one in shown if one not in others or rights.in_circle(actor, one.run.circle, channels)]
+        by_id = await self.by_id(actor, ids, known)
+        shown = await self.shown(actor, by_id, past)
         return History(by_id, tuple(shown), tuple(one for one in idle if by_id[one.schedule_id].readable))
+
+    async def by_id(self, actor: Actor, ids: Collection[str], known: Sequence[View]) -> dict[str, View]:
+        """`known` are all of them, where the caller has them already."""
+        views = known or await self.of(actor, await self._database.read(schedules.get_many, list(ids)))
+        return {view.schedule.id: view for view in views}
+
+    async def shown(self, actor: Actor, views: Mapping[str, View], past: Sequence[PastRun]) -> list[PastRun]:
+        """The runs that the actor may know of."""
+        readable = {id: view.schedule for id, view in views.items() if view.readable}
+        past = [one for one in past if one.run.schedule in readable]
+        if actor.is_operator:
+            return past
+        others = [one.run for one in past if not rights.is_author(actor, readable[one.run.schedule])]
+        channels = await self.readable(actor, {id for run in others for id in (run.circle or "").split()})
+        return [one for one in past if rights.can_see_run(actor, readable[one.run.schedule], one.run, channels)]
 
     async def undelivered_notices(self, actor: Actor, now: datetime) -> list[str]:
         week_ago = now - health.NOTICES_SHOWN_FOR

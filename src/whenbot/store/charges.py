@@ -1,11 +1,12 @@
 """Queries on what model requests have cost, or may yet."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, case, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, insert, select, update
 
+from whenbot.store import batches
 from whenbot.store.records import Charge
 from whenbot.store.tables import charge, run
 
@@ -54,6 +55,7 @@ _SPENT = (
     _sum(charge.c.dollars),
     _sum(case((charge.c.assumed, 1), else_=0)) > 0,
 )
+_BY_RUN = select(charge.c.run_id, *_SPENT).where(charge.c.run_id.in_(batches.each("ids"))).group_by(charge.c.run_id)
 
 
 def add(connection: Connection, reserved: Charge) -> None:
@@ -77,9 +79,8 @@ def of_day(connection: Connection, for_members: bool, since: datetime, now: date
     return Standing(*connection.execute(_OF_DAY, {"members": for_members, "since": since, "now": now}).one())
 
 
-def by_run(connection: Connection, run_ids: Select[Any]) -> dict[str, Spent]:
-    query = select(charge.c.run_id, *_SPENT).where(charge.c.run_id.in_(run_ids)).group_by(charge.c.run_id)
-    return {id: Spent(*figures) for id, *figures in connection.execute(query)}
+def by_run(connection: Connection, run_ids: Collection[str]) -> dict[str, Spent]:
+    return {id: Spent(*figures) for id, *figures in connection.execute(_BY_RUN, {"ids": run_ids})}
 
 
 def lately(connection: Connection, schedule_id: str, since: datetime) -> tuple[Spent, int]:

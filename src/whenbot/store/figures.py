@@ -31,15 +31,21 @@ _first_receipt = (
     .where(delivery.c.run_id == run.c.id, delivery.c.status == DeliveryStatus.SENT)
     .scalar_subquery()
 )
-_lateness = type_coerce(func.coalesce(run.c.started_at, _first_receipt) - run.c.slot, BigInteger)
+DUE = func.coalesce(run.c.slot, run.c.created_at)
+# In microseconds. `PastRun.lateness` is the same for a run that has been read.
+LATENESS = type_coerce(func.coalesce(run.c.started_at, _first_receipt) - run.c.slot, BigInteger)
+
+
+def saves_a_turn(kind: Kind, gate: GateAnswer | None) -> bool:
+    return kind.uses_a_model and gate in (GateAnswer.BASELINE, GateAnswer.SKIP, GateAnswer.SAY)
 
 
 def runs(connection: Connection, scope: Scope, since: datetime, now: datetime) -> list[Alike]:
     """Those that were due in the period."""
     # One person's runs are found by index. A workspace's are read in stored order, which is three times as quick.
     whose = run.c.schedule_id if scope.author else func.coalesce(run.c.schedule_id, "")
-    due = func.coalesce(run.c.slot, run.c.created_at).between(since, now)
-    columns = (*run.c["schedule_id", "kind", "outcome", "gate", "gate_calls"], _lateness.label("lateness"))
+    due = DUE.between(since, now)
+    columns = (*run.c["schedule_id", "kind", "outcome", "gate", "gate_calls"], LATENESS.label("lateness"))
     # An offset keeps the query from being flattened, which would look for each receipt many times over.
     each = select(*columns).where(due, OWN_RUN, whose.in_(_ids(scope))).offset(0).subquery().c
     alike = each["schedule_id", "kind", "outcome", "gate"]

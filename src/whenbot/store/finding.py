@@ -1,7 +1,7 @@
 """Queries that pick schedules by place, author, kind, status and words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import JSON, ColumnElement, Connection, Select, and_, case, cast, func, or_, select, type_coerce
@@ -12,6 +12,7 @@ from whenbot.store.schedules import Scope
 from whenbot.store.states import LIVE, Kind, Status
 from whenbot.store.tables import place, schedule
 
+COUNTED = 1_000
 _other = place.alias()
 _its = select(_other.c.id).where(_other.c.schedule_id == schedule.c.id)
 # It writes to someone other than its author.
@@ -67,8 +68,26 @@ class Author(NamedTuple):
     orphaned: bool  # some were paused for one of the reasons asked about
 
 
-def count(connection: Connection, among: Selection) -> int:
-    return int(connection.execute(_select(connection, among, func.count())).scalar_one())
+class Found(NamedTuple):
+    listed: list[Schedule]
+    offset: int
+    total: int
+    more: bool  # than `total`
+
+
+def page(connection: Connection, among: Selection) -> Found:
+    """An offset beyond the end gives the last page. The count stops early, but always beyond the page after."""
+    offset, size = among.filter.offset, among.filter.limit
+    if not size:
+        listed = in_order(connection, ids(connection, among))
+        return Found(listed, offset, offset + len(listed), False)
+    most = max(COUNTED, offset + 2 * size)
+    some = _select(connection, among, schedule.c.id).limit(most + 1).subquery()
+    total = connection.execute(select(func.count()).select_from(some)).scalar_one()
+    if offset >= total:
+        offset = max(total - 1, 0) // size * size
+    wanted = ids(connection, among._replace(filter=replace(among.filter, offset=offset)))
+    return Found(in_order(connection, wanted), offset, min(total, most), total > most)
 
 
 def ids(connection: Connection, among: Selection) -> list[str]:
@@ -76,10 +95,6 @@ def ids(connection: Connection, among: Selection) -> list[str]:
     order = (schedule.c.next_slot.nulls_last(), schedule.c.status.not_in(LIVE), schedule.c.created_at, schedule.c.id)
     query = _select(connection, among, schedule.c.id).order_by(*order)
     return list(connection.scalars(query.offset(among.filter.offset).limit(among.filter.limit)))
-
-
-def listed(connection: Connection, among: Selection) -> list[Schedule]:
-    return in_order(connection, ids(connection, among))
 
 
 def in_order(connection: Connection, wanted: list[str]) -> list[Schedule]:

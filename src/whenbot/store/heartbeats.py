@@ -40,6 +40,8 @@ def routines(connection: Connection, scope: Scope) -> list[Schedule]:
 
 def phases(connection: Connection, of: Collection[Schedule]) -> dict[str, Phase]:
     """By schedule id, for those that are running."""
+    if not of:
+        return {}
     running = (run.c.platform.in_({one.platform for one in of}), run.c.status == RunStatus.RUNNING)
     query = select(run.c.schedule_id, run.c.phase).where(*running, run.c.trigger != Trigger.PREVIEW)
     return {id: phase for id, phase in connection.execute(query) if phase}

@@ -11,10 +11,11 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 from whenbot.store import batches, charges
 from whenbot.store.charges import Spent
 from whenbot.store.columns import new_id
+from whenbot.store.history import newest
 from whenbot.store.records import Delivery, Run, Schedule
 from whenbot.store.schedules import Scope
-from whenbot.store.states import IDLE, DeliveryStatus, Kind, Outcome, RunStatus, Trigger
-from whenbot.store.tables import delivery, miss, run, schedule
+from whenbot.store.states import DeliveryStatus, Kind, Outcome, RunStatus, Trigger
+from whenbot.store.tables import delivery, miss, run
 
 _CLOCK_SLACK = timedelta(minutes=5)
 
@@ -41,6 +42,20 @@ class PastRun:
     @property
     def possibly_repeated(self) -> bool:
         return any(one.possibly_repeated for one in self.deliveries)
+
+    @property
+    def lateness(self) -> timedelta | None:
+        """From its slot to its start, or else to its first receipt."""
+        receipts = (one.finished_at for one in self.deliveries if one.status is DeliveryStatus.SENT and one.finished_at)
+        began = self.run.started_at or min(receipts, default=None)
+        return max(began - self.run.slot, timedelta()) if began and self.run.slot else None
+
+    @property
+    def duration(self) -> timedelta | None:
+        """None until it has ended, and if it never began. A message begins with its request to the platform."""
+        attempts = (one.attempted_at for one in self.deliveries if one.attempted_at)
+        began = self.run.started_at or min(attempts, default=None)
+        return max(self.run.finished_at - began, timedelta()) if began and self.run.finished_at else None
 
     @property
     def explanation(self) -> str:
@@ -173,14 +188,18 @@ def history(
     connection: Connection, scope: Scope, schedule_id: str | None, limit: int | None, idle: bool = True
 ) -> list[PastRun]:
     """The newest first. `idle`: with the slots at which there was nothing to do."""
-    query = select(run).join(schedule).where(*scope.clauses()).order_by(run.c.id.desc()).limit(limit)
-    if schedule_id:
-        query = query.where(run.c.schedule_id == schedule_id)
-    if not idle:
-        query = query.where(run.c.gate.is_(None) | run.c.gate.not_in(IDLE))
+    return in_full(connection, [mark.id for mark in newest(connection, scope, schedule_id, limit, idle=idle)])
+
+
+_DELIVERIES = select(delivery).where(delivery.c.run_id.in_(batches.each("ids"))).order_by(delivery.c.id)
+
+
+def in_full(connection: Connection, ids: Sequence[str]) -> list[PastRun]:
+    """In the same order, less any that no longer exist."""
+    if not ids:
+        return []
     posts: dict[str | None, list[Delivery]] = defaultdict(list)
-    theirs = select(delivery).where(delivery.c.run_id.in_(query.with_only_columns(run.c.id)))
-    for one in Delivery.all_of(connection.execute(theirs)):
+    for one in Delivery.all_of(connection.execute(_DELIVERIES, {"ids": ids})):
         posts[one.run_id].append(one)
-    spent = charges.by_run(connection, query.with_only_columns(run.c.id))
-    return [PastRun(one, tuple(posts[one.id]), spent.get(one.id)) for one in Run.all_of(connection.execute(query))]
+    spent, found = charges.by_run(connection, ids), {one.id: one for one in get_many(connection, ids)}
+    return [PastRun(found[id], tuple(posts[id]), spent.get(id)) for id in ids if id in found]

@@ -1,6 +1,6 @@
 """The tables and their indexes. A change here needs a migration, and a test holds the two equal."""
 
-from sqlalchemy import Index, text
+from sqlalchemy import Index, TextClause, text
 from sqlmodel import Field, SQLModel
 
 from whenbot.store.records import (
@@ -24,10 +24,13 @@ from whenbot.store.records import (
 TROUBLED = text("(failures > 0 OR reason != '')")
 
 
-def _index_of_those_with(column: str, name: str, *columns: str) -> Index:
+def _index_where(condition: TextClause, name: str, *columns: str) -> Index:
     """It costs a fixed message nothing."""
-    has = text(f"{column} IS NOT NULL")
-    return Index(name, *columns, sqlite_where=has, postgresql_where=has)
+    return Index(name, *columns, sqlite_where=condition, postgresql_where=condition)
+
+
+def _index_of_those_with(column: str, name: str, *columns: str) -> Index:
+    return _index_where(text(f"{column} IS NOT NULL"), name, *columns)
 
 
 class _Schedule(ScheduleColumns, table=True):
@@ -37,7 +40,7 @@ class _Schedule(ScheduleColumns, table=True):
         Index("schedule_author", "platform", "workspace", "author"),
         Index("schedule_name", "name"),
         Index("schedule_checked", "platform", "status", "checked_at"),
-        Index("schedule_troubled", "platform", "workspace", "author", sqlite_where=TROUBLED, postgresql_where=TROUBLED),
+        _index_where(TROUBLED, "schedule_troubled", "platform", "workspace", "author"),
         _index_of_those_with("heads_up_at", "schedule_heads_up", "platform", "heads_up_at"),
         _index_of_those_with("resume_at", "schedule_resume", "platform", "resume_at"),
     )
@@ -57,6 +60,7 @@ class _Run(Run, table=True):
         Index("run_slot", "schedule_id", "slot", unique=True),
         Index("run_status", "platform", "status"),
         _index_of_those_with("parent_id", "run_parent", "parent_id"),
+        _index_where(text("slot IS NULL"), "run_unslotted", "schedule_id", "created_at", "id"),
     )
 
 

@@ -470,6 +470,13 @@ def upgrade() -> None:
     )
     op.create_index("run_slot", "run", ["schedule_id", "slot"], unique=True)
     op.create_index("run_status", "run", ["platform", "status"])
+    op.create_index(
+        "run_unslotted",
+        "run",
+        ["schedule_id", "created_at", "id"],
+        sqlite_where=sa.text("slot IS NULL"),
+        postgresql_where=sa.text("slot IS NULL"),
+    )
     op.create_table(
         "delivery",
         sa.Column("id", sa.String(), nullable=False),
