@@ -1,0 +1,32 @@
+"""The Heartbeat tab."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from whenbot.schedules.heartbeats import TOTALS_DAYS, heartbeats
+from whenbot.schedules.switching import Switching
+from whenbot.schedules.views import View
+from whenbot.web.pages import news
+from whenbot.web.pages.frame import framed
+from whenbot.web.site import Site, Visitor
+
+router = APIRouter()
+
+
+@router.get("/heartbeat")
+async def show(request: Request, visit: Visitor) -> Response:
+    site = visit.site
+    beats = await heartbeats(site.database, site.operations.views, visit.actor, visit.now)
+    on = await _switching(site).routines_on(visit.actor, None, visit.now)
+    return await framed(request, visit, "heartbeat.html", beats=beats, on=on, days=TOTALS_DAYS, view_of=View)
+
+
+@router.post("/heartbeat")
+async def switch(visit: Visitor, on: Annotated[bool, Form()]) -> Response:
+    await _switching(visit.site).routines_on(visit.actor, on, visit.now)
+    return news.redirect("/heartbeat", "on" if on else "off")
+
+
+def _switching(site: Site) -> Switching:
+    return Switching(site.database, site.settings, site.operations)

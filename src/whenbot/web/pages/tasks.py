@@ -1,0 +1,28 @@
+"""The Tasks tab."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Request, Response
+
+from whenbot.schedules.tasks import Tasks
+from whenbot.store.states import TaskStatus
+from whenbot.web.pages import news
+from whenbot.web.pages.frame import framed
+from whenbot.web.site import Site, Visitor
+
+router = APIRouter()
+
+
+@router.get("/tasks")
+async def show(request: Request, visit: Visitor) -> Response:
+    return await framed(request, visit, "tasks.html", tasks=await _tasks(visit.site).open(visit.actor))
+
+
+@router.post("/tasks/{id}")
+async def close(visit: Visitor, id: str, status: Annotated[Literal["completed", "dismissed"], Form()]) -> Response:
+    await _tasks(visit.site).close(visit.actor, id, TaskStatus(status), visit.now)
+    return news.redirect("/tasks", status)
+
+
+def _tasks(site: Site) -> Tasks:
+    return Tasks(site.database, site.operations.views)

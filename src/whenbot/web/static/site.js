@@ -1,0 +1,40 @@
+// Every page works without this file. It adds the live preview, and a few conveniences.
+"use strict";
+
+const PAUSE_IN_TYPING = 200; // milliseconds
+
+function previewAsTyped(form, panel) {
+  let timer, latest;
+
+  async function refresh() {
+    latest?.abort();
+    const { signal } = (latest = new AbortController());
+    try {
+      const body = new URLSearchParams(new FormData(form));
+      const answer = await fetch("/scheduler/preview", { method: "POST", body, signal });
+      if (!answer.ok) throw new Error(answer.statusText);
+      // The server has escaped all that was typed.
+      panel.innerHTML = (await answer.text()).trim();
+    } catch {
+      if (!signal.aborted) panel.textContent = "I can't show its times just now. Saving will still check them.";
+    }
+  }
+
+  form.addEventListener("input", ({ target }) => {
+    if (!panel.dataset.follows.split(" ").includes(target.name)) return;
+    clearTimeout(timer);
+    timer = setTimeout(refresh, PAUSE_IN_TYPING);
+  });
+}
+
+const panel = document.querySelector("[data-follows]");
+if (panel) previewAsTyped(panel.closest("form"), panel);
+
+// A browser has a clipboard only over https and on loopback.
+for (const button of navigator.clipboard ? document.querySelectorAll("[data-copies]") : []) {
+  button.hidden = false;
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(document.getElementById(button.dataset.copies).textContent);
+    button.textContent = "Copied";
+  });
+}
