@@ -69,7 +69,7 @@ class FindingCommands:
 
     async def search(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
         filter = Filter(words=_words(said["words"]))
-        if filter.words and await self.finder.ids(visit.actor, replace(filter, limit=1)):
+        if filter.words and (await self.finder.page(visit.actor, replace(filter, limit=1))).total:
             return await self._page(visit, visit.actor, filter, 1)
         # "search the news for us every Monday" is a request.
         if len(filter.words) > 3:

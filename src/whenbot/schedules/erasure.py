@@ -52,12 +52,12 @@ class Erasure:
         for ids in in_batches(await database.read(erasing.naming, whose), FEW):
             await database.change(_take_off, by, ids, whose, now)
         for ids in in_batches((await database.read(erasing.runs_of, whose)), MANY):
-            await database.change(erasing.remove_runs, ids)
+            await database.change(erasing.remove_runs, ids, now)
         posts = await database.read(erasing.deliveries_to, whose)
         for ids in in_batches(posts + await database.read(erasing.notices_about, whose, theirs), MANY):
             await database.write(erasing.remove_deliveries, ids, now)
         for ids in in_batches(theirs, MANY):
-            await database.write(erasing.remove_schedules, ids)
+            await database.write(erasing.remove_schedules, ids, now)
         await database.write(erasing.remove_the_rest, whose, extent.everywhere, now)
         await database.write(trail.note, by, Deed.ERASED, replace(actor, platform=platform), now)
         return extent

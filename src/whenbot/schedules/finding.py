@@ -9,13 +9,14 @@ from whenbot.platforms.directory import Channel, Role
 from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import Page, Views
-from whenbot.store import finding
+from whenbot.store import finding, listing
 from whenbot.store.database import Database
 from whenbot.store.finding import Author, Filter, Reader, Selection
 from whenbot.store.states import Status
 
 # Slack allows 50 look-ups of a channel a minute.
 _ASKED_ABOUT = 20
+_LOOKED_AHEAD = 3
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,23 @@ class Finder:
 
     async def page(self, actor: Actor, filter: Filter) -> Page:
         """An offset beyond the end gives the last page."""
-        return await self.views.paged(actor, await self._selection(actor, filter))
+        among = self._selection(actor, filter)
+        if filter.limit and filter.is_revealing and not actor.is_operator:
+            # Most often the first matches fill the page, and the channels of the rest need not be looked up.
+            enough = _LOOKED_AHEAD * listing.most_counted(among)
+            first = await self.database.read(listing.first, among, enough)
+            page = await self.views.paged(actor, await self._for_reader(actor, among._replace(within=first)))
+            if page.more or len(first) < enough:
+                return page
+        return await self.views.paged(actor, await self._for_reader(actor, among))
 
     async def ids(self, actor: Actor, filter: Filter) -> list[str]:
-        return await self.database.read(finding.ids, await self._selection(actor, filter))
+        return await self.database.read(finding.ids, await self._for_reader(actor, self._selection(actor, filter)))
 
     async def authors(self, actor: Actor, filter: Filter) -> list[Author]:
         """First those whose schedules need another author."""
-        return await self.database.read(finding.authors, await self._selection(actor, filter), rights.ORPHANED)
+        among = await self._for_reader(actor, self._selection(actor, filter))
+        return await self.database.read(finding.authors, among, rights.ORPHANED)
 
     async def called(self, actor: Actor, name: str) -> list[Author]:
         """The authors with this name, or else with this word in their name."""
@@ -51,17 +61,23 @@ class Finder:
 
     async def readable(self, actor: Actor, filter: Filter) -> frozenset[str]:
         """The channels that the actor can read, of those in other people's schedules that meet the filter."""
-        if actor.is_operator:
+        return await self._readable(actor, Selection(rights.scope(actor), filter))
+
+    async def _readable(self, actor: Actor, among: Selection) -> frozenset[str]:
+        if actor.is_operator or among.author == actor.id:
             return frozenset()
-        private = await self.database.read(finding.channels, Selection(rights.scope(actor), filter), actor.id)
+        private = await self.database.read(finding.channels, among, actor.id)
         trusting = len(private) > _ASKED_ABOUT and actor.standing >= Role.MEMBER
         public = {id for id in private if trusting and not private[id]}
         return frozenset(public | await self.views.readable(actor, private.keys() - public))
 
-    async def _selection(self, actor: Actor, filter: Filter) -> Selection:
+    def _selection(self, actor: Actor, filter: Filter) -> Selection:
         scope = rights.scope(actor)
         if filter.author not in ("", actor.id):
             rights.check_admin(actor, "look through someone else's schedules")
-        if actor.is_operator or not filter.is_revealing:
-            return Selection(scope, filter)
-        return Selection(scope, filter, Reader(actor.id, await self.readable(actor, filter), actor.is_owner))
+        return Selection(scope, filter)
+
+    async def _for_reader(self, actor: Actor, among: Selection) -> Selection:
+        if actor.is_operator or not among.filter.is_revealing:
+            return among
+        return among._replace(reader=Reader(actor.id, await self._readable(actor, among), actor.is_owner))

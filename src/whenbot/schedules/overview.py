@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from whenbot.schedules import rights, routines
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import View, Views
-from whenbot.store import schedules
+from whenbot.store import listing, schedules
 from whenbot.store.database import Database
+from whenbot.store.finding import Filter, Selection
 from whenbot.store.records import Schedule
 from whenbot.store.schedules import Scope
 
@@ -33,7 +34,8 @@ async def own(database: Database, actor: Actor, limit: int) -> tuple[list[Schedu
     """The soonest of their live schedules, and how many they have."""
     rights.admit(actor)
     theirs = Scope(actor.platform, actor.workspace, actor.id)
-    return await database.read(lambda db: (schedules.listed(db, theirs, False, 0, limit), schedules.count(db, theirs)))
+    found = await database.read(listing.page, Selection(theirs, Filter(limit=limit)))
+    return found.listed, await database.read(schedules.count, theirs) if found.more else found.total
 
 
 def coming(soonest: list[Schedule], now: datetime) -> list[Coming]:

@@ -28,7 +28,10 @@ def check_quota(connection: Connection, actor: Actor, more: int = 1) -> None:
     if actor.is_operator:
         return
     quota = dict(actor.policy.quotas).get(actor.role, limits.QUOTA[actor.role])
-    theirs = schedules.count(connection, Scope(actor.platform, actor.workspace, actor.id))
+    whose = Scope(actor.platform, actor.workspace, actor.id)
+    if not schedules.might_exceed(connection, whose, quota - more):
+        return
+    theirs = schedules.count(connection, whose)
     if theirs + more > quota:
         limit = "which is the limit" if theirs == quota else f"and the limit is {quota:,}"
         raise BadInput(f"You have {theirs:,} schedules, {limit}. Find one to cancel with `list`.")

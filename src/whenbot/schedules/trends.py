@@ -46,8 +46,8 @@ async def trends(database: Database, actor: Actor, days: int, now: datetime) -> 
     if not 1 <= days <= MOST_DAYS:
         raise BadInput(f"Trends cover from 1 to {MOST_DAYS} days. Try 30.", about="days")
     wanted = range(day_of(now) - days + 1, day_of(now) + 1)
-    found = await database.read(rollups.by_day, scope, wanted[0], now)
-    each, total = [found.get(day, Counts()) for day in wanted], Counts()
+    found = await database.read(rollups.by_day, scope, wanted, now)
+    each, total = [found[day] for day in wanted], Counts()
     for counts in each:
         total.update(counts)
     return Trends(tuple(map(_period, wanted, each)), _period(wanted[0], total))

@@ -13,7 +13,7 @@ from whenbot.platforms.adapter import Adapter
 from whenbot.schedules import budgets, rights
 from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.rights import Act
-from whenbot.store import deliveries, finding, gates, health, runs, schedules, switches, turns
+from whenbot.store import deliveries, gates, health, listing, runs, schedules, switches, turns
 from whenbot.store.database import Database
 from whenbot.store.finding import Filter, Selection
 from whenbot.store.records import Run, Schedule
@@ -137,7 +137,7 @@ class Views:
         return await self.paged(actor, Selection(rights.scope(actor), filter))
 
     async def paged(self, actor: Actor, among: Selection) -> Page:
-        found, size = await self._database.read(finding.page, among), among.filter.limit
+        found, size = await self._database.read(listing.page, among), among.filter.limit
         number, pages = (found.offset // size + 1, max(1, -(-found.total // size))) if size else (1, 1)
         views = [view for view in await self.of(actor, found.listed) if view.readable or not among.filter.is_revealing]
         return Page(tuple(views), number, pages, found.total, found.more)

@@ -4,7 +4,7 @@ One statement then does the work of hundreds, outside the interpreter's lock, wh
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from sqlalchemy import (
@@ -16,6 +16,7 @@ from sqlalchemy import (
     TypeDecorator,
     bindparam,
     cast,
+    literal,
     literal_column,
     select,
 )
@@ -29,6 +30,11 @@ from whenbot.store.columns import microseconds
 def each(name: str) -> Select[Any]:
     """The strings in the parameter `name`, for an IN."""
     return select(_item(_Strings, name))
+
+
+def these(strings: Collection[str]) -> Select[Any]:
+    """The same, for strings that are at hand."""
+    return select(_Strings(literal(strings, _Batch)).table_valued("value").c.value)
 
 
 def rows(name: str, columns: Iterable[Column[Any]]) -> Select[Any]:

@@ -69,3 +69,7 @@ class _Ids:
 
 
 new_id = _Ids()
+
+
+def first_id_at(at: datetime) -> str:
+    return f"{microseconds(at):013x}"

@@ -1,7 +1,7 @@
 """Counts runs and charges by day, straight from their rows. `rollups` keeps the counts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import BigInteger, ColumnElement, Connection, bindparam, case, cast, func, or_, select, type_coerce
 from sqlalchemy import literal_column as as_written
 
+from whenbot.store import batches
 from whenbot.store.figures import DUE, LATENESS, OWN_RUN, saves_a_turn
 from whenbot.store.planning import has
 from whenbot.store.schedules import Scope
@@ -66,6 +67,7 @@ def _day(at: ColumnElement[Any]) -> ColumnElement[int]:
     return type_coerce(at, BigInteger).op("/")(as_written(str(_DAY))).label("day")
 
 
+_given = batches.each("ids")
 _WHOSE = schedule.c["platform", "workspace", "author"]
 _asked_a_model = has(select(charge.c.id).where(charge.c.run_id == run.c.id))
 _RUNS = select(
@@ -81,14 +83,14 @@ _CHARGES = select(
 ).select_from(charge.outerjoin(schedule, schedule.c.id == charge.c.schedule_id))
 
 
-def runs(connection: Connection, which: ColumnElement[bool], now: datetime) -> dict[Cell, Counts]:
+def runs(connection: Connection, ids: Collection[str], whose: ColumnElement[bool], now: datetime) -> dict[Cell, Counts]:
     """Those that are final, on the day that each was due."""
     # An offset keeps the query from being flattened, which would look for each receipt many times over.
-    *alike, lateness = _RUNS.where(which, RUN_IS_FINAL).offset(0).subquery().c
+    *alike, lateness = _RUNS.where(run.c.id.in_(_given), whose, RUN_IS_FINAL).offset(0).subquery().c
     by = (*alike, as_written(_BUCKET, BigInteger))
     query = select(*by, func.count(), func.sum(case((lateness > 0, lateness), else_=0))).group_by(*by)
     found: dict[Cell, Counts] = defaultdict(Counts)
-    for row in connection.execute(query, {"now": now}):
+    for row in connection.execute(query, {"ids": ids, "now": now}):
         platform, workspace, author, day, kind, outcome, gate, own, turned, bucket, count, late_by = row
         its = {Measure.TURNS.value: count * turned}
         if own:
@@ -101,12 +103,14 @@ def runs(connection: Connection, which: ColumnElement[bool], now: datetime) -> d
     return found
 
 
-def charges(connection: Connection, which: ColumnElement[bool], now: datetime) -> dict[Cell, Counts]:
+def charges(
+    connection: Connection, ids: Collection[str], whose: ColumnElement[bool], now: datetime
+) -> dict[Cell, Counts]:
     """Those that are final. A conversation's are in no scope but the widest."""
-    each = list(_CHARGES.where(which, CHARGE_IS_FINAL).subquery().c)
+    each = list(_CHARGES.where(charge.c.id.in_(_given), whose, CHARGE_IS_FINAL).subquery().c)
     query = select(*each[:4], *map(func.sum, each[4:])).group_by(*each[:4])
     measures = (Measure.INPUT, Measure.OUTPUT, Measure.SPEND, Measure.ASSUMED)
     return {
         Cell(Scope(platform, workspace, author), day): Counts(dict(zip(measures, map(int, sums), strict=True)))
-        for platform, workspace, author, day, *sums in connection.execute(query, {"now": now})
+        for platform, workspace, author, day, *sums in connection.execute(query, {"ids": ids, "now": now})
     }

@@ -17,6 +17,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DatabaseError, DBAPIError, OperationalError
 
 from whenbot.config.errors import SettingError, StoreUnavailable
+from whenbot.store import watermarks
 from whenbot.store.backends import Postgres, Sqlite
 from whenbot.store.columns import new_id
 
@@ -44,6 +45,7 @@ class Database:
                 self._connection = self._backend.engine.connect()
             self._write(_migrate)
             self._clock_ahead = new_id.clock_ahead = self._write(self._backend.clock_ahead)
+            self._write(watermarks.rewind)
         except OSError as error:
             raise SettingError(f"Cannot open {error.filename}: {error.strerror}. Check WHENBOT_HOME.") from None
         except DatabaseError as error:

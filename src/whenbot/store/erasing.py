@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Connection, Table, delete, func, literal, or_, select, update
 
-from whenbot.store import batches, files, runs, standing
+from whenbot.store import batches, files, rollups, runs, standing
 from whenbot.store.schedules import Scope
 from whenbot.store.states import Outcome, RunStatus, Status
 from whenbot.store.tables import (
@@ -56,13 +56,14 @@ def runs_of(connection: Connection, whose: Scope) -> list[str]:
     return list(connection.scalars(scheduled.union(select(run.c.id).where(standing.conversing(whose)))))
 
 
-def remove_runs(connection: Connection, ids: Sequence[str]) -> None:
+def remove_runs(connection: Connection, ids: Sequence[str], now: datetime) -> None:
+    rollups.count_ahead(connection, rollups.RUNS, ids, now)
     _remove(connection, ids, delivery.c.run_id, miss.c.run_id, approval.c.run_id, alert.c.run_id, run.c.id)
 
 
-def remove_schedules(connection: Connection, ids: Sequence[str]) -> None:
+def remove_schedules(connection: Connection, ids: Sequence[str], now: datetime) -> None:
     # One may have begun since the rest were removed.
-    remove_runs(connection, connection.scalars(select(run.c.id).where(run.c.schedule_id.in_(ids))).all())
+    remove_runs(connection, connection.scalars(select(run.c.id).where(run.c.schedule_id.in_(ids))).all(), now)
     connection.execute(update(entry).where(entry.c.schedule_id.in_(ids)).values(detail="", untold=None))
     kept = (table.c.schedule_id for table in (note, task, alert, gate_state, place))
     _remove(connection, ids, *kept, schedule.c.id)
@@ -81,7 +82,9 @@ def deliveries_to(connection: Connection, whose: Scope) -> list[str]:
 
 def remove_deliveries(connection: Connection, ids: Sequence[str], now: datetime) -> None:
     """A run that was waiting for nothing else ends."""
-    theirs = connection.scalars(delete(delivery).where(delivery.c.id.in_(ids)).returning(delivery.c.run_id)).all()
+    theirs = list(filter(None, connection.scalars(select(delivery.c.run_id).where(delivery.c.id.in_(ids)))))
+    rollups.count_ahead(connection, rollups.RUNS, theirs, now)
+    connection.execute(delete(delivery).where(delivery.c.id.in_(ids)))
     waits = select(delivery.c.id).where(delivery.c.run_id == run.c.id, delivery.c.finished_at.is_(None)).exists()
     ended = select(run.c.id).where(run.c.id.in_(theirs), run.c.status == RunStatus.DELIVERING, ~waits)
     runs.finish(connection, connection.scalars(ended).all(), Outcome.CANCELLED, f"It was for {NOBODY}.", now)
@@ -108,6 +111,7 @@ def remove_the_rest(connection: Connection, whose: Scope, everywhere: bool, now:
     connection.execute(trail.where(entry.c.person == them).values(person="", person_name=NOBODY))
     mentioned = trail.where(entry.c.detail.contains(f"<@{them}>", autoescape=True))
     connection.execute(mentioned.values(detail=func.replace(entry.c.detail, f"<@{them}>", NOBODY)))
+    rollups.forget_author(connection, whose)
     files.sweep(connection, now, them)
     if everywhere:
         connection.execute(update(file).filter_by(person=them).values(person=""))

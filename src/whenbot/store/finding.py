@@ -1,18 +1,19 @@
 """Queries that pick schedules by place, author, kind, status and words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import JSON, ColumnElement, Connection, Select, and_, case, cast, func, or_, select, type_coerce
+from sqlalchemy.sql.base import ReadOnlyColumnCollection
 
-from whenbot.store import schedules
+from whenbot.store import batches, schedules
+from whenbot.store.planning import has, unindexed
 from whenbot.store.records import Schedule
 from whenbot.store.schedules import Scope
 from whenbot.store.states import LIVE, Kind, Status
-from whenbot.store.tables import place, schedule
+from whenbot.store.tables import USES_TOOLS, place, schedule
 
-COUNTED = 1_000
 _other = place.alias()
 _its = select(_other.c.id).where(_other.c.schedule_id == schedule.c.id)
 # It writes to someone other than its author.
@@ -52,13 +53,18 @@ class Reader:
         known = case((_other.c.is_person, _other.c.id == self.id), else_=_other.c.id.in_(self.channels))
         at_home = _other.c.platform == schedule.c.platform
         hidden = at_home & ~known if self.abroad else ~at_home | ~known
-        return (schedule.c.author == self.id) | ~_its.where(hidden).exists()
+        return (schedule.c.author == self.id) | ~has(_its.where(hidden))
 
 
 class Selection(NamedTuple):
     scope: Scope
     filter: Filter
     reader: Reader | None = None
+    within: tuple[str, ...] | None = None  # ids
+
+    @property
+    def author(self) -> str:
+        return self.scope.author or self.filter.author
 
 
 class Author(NamedTuple):
@@ -68,33 +74,15 @@ class Author(NamedTuple):
     orphaned: bool  # some were paused for one of the reasons asked about
 
 
-class Found(NamedTuple):
-    listed: list[Schedule]
-    offset: int
-    total: int
-    more: bool  # than `total`
-
-
-def page(connection: Connection, among: Selection) -> Found:
-    """An offset beyond the end gives the last page. The count stops early, but always beyond the page after."""
-    offset, size = among.filter.offset, among.filter.limit
-    if not size:
-        listed = in_order(connection, ids(connection, among))
-        return Found(listed, offset, offset + len(listed), False)
-    most = max(COUNTED, offset + 2 * size)
-    some = _select(connection, among, schedule.c.id).limit(most + 1).subquery()
-    total = connection.execute(select(func.count()).select_from(some)).scalar_one()
-    if offset >= total:
-        offset = max(total - 1, 0) // size * size
-    wanted = ids(connection, among._replace(filter=replace(among.filter, offset=offset)))
-    return Found(in_order(connection, wanted), offset, min(total, most), total > most)
-
-
 def ids(connection: Connection, among: Selection) -> list[str]:
-    """The soonest first, and then those with no next slot."""
-    order = (schedule.c.next_slot.nulls_last(), schedule.c.status.not_in(LIVE), schedule.c.created_at, schedule.c.id)
-    query = _select(connection, among, schedule.c.id).order_by(*order)
+    """It sorts them all. For a page of many, see `listing`."""
+    query = picking(connection, among, schedule.c.id).order_by(*list_order(schedule.c))
     return list(connection.scalars(query.offset(among.filter.offset).limit(among.filter.limit)))
+
+
+def list_order(of: ReadOnlyColumnCollection[str, Any]) -> tuple[ColumnElement[Any], ...]:
+    """The soonest first, and then those with no next slot."""
+    return of.next_slot.nulls_last(), of.status.not_in(LIVE), of.created_at, of.id
 
 
 def in_order(connection: Connection, wanted: list[str]) -> list[Schedule]:
@@ -105,7 +93,7 @@ def in_order(connection: Connection, wanted: list[str]) -> list[Schedule]:
 
 def channels(connection: Connection, among: Selection, leaving_out: str) -> dict[str, bool]:
     """Those that they name, less one author's schedules; and whether each was private when it was last checked."""
-    query = _select(connection, among, place.c.id, func.max(case((place.c.private, 1), else_=0))).join(place)
+    query = picking(connection, among, place.c.id, func.max(case((place.c.private, 1), else_=0))).join(place)
     theirs = (schedule.c.author != leaving_out, place.c.platform == schedule.c.platform)
     query = query.where(*theirs, ~place.c.is_person, ~place.c.is_group).group_by(place.c.id)
     return {id: bool(private) for id, private in connection.execute(query)}
@@ -113,25 +101,51 @@ def channels(connection: Connection, among: Selection, leaving_out: str) -> dict
 
 def authors(connection: Connection, among: Selection, reasons: tuple[str, ...]) -> list[Author]:
     orphaned = func.max(case((schedule.c.reason.in_(reasons), 1), else_=0))
-    query = _select(connection, among, schedule.c.author, func.max(schedule.c.author_name), func.count(), orphaned)
+    query = picking(connection, among, schedule.c.author, func.max(schedule.c.author_name), func.count(), orphaned)
     query = query.where(schedule.c.author != "").group_by(schedule.c.author)
     rows = connection.execute(query.order_by(orphaned.desc(), func.count().desc(), schedule.c.author))
     return [Author(id, name or id, number, bool(lost)) for id, name, number, lost in rows]
 
 
-def _select(connection: Connection, among: Selection, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
-    query = select(*columns).select_from(schedule).where(*among.scope.clauses(), *_meets(connection, among.filter))
-    return query.where(among.reader.clause()) if among.reader else query
+def picking(connection: Connection, among: Selection, *columns: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
+    """By the narrowest index that applies."""
+    parts, filter = conditions(connection, among), among.filter
+    by: list[ColumnElement[bool]]
+    if among.within is not None:
+        by = [schedule.c.id.in_(batches.these(among.within))]
+    elif filter.place and not among.author:
+        by = [schedule.c.id.in_(select(_other.c.schedule_id).where(*_writes_to(filter.place)))]
+    elif filter.kinds and Kind.MESSAGE not in filter.kinds and not among.author:
+        by = [USES_TOOLS, parts.pop("kind")]
+    else:
+        by = [parts.pop(name) for name in ("platform", "workspace", "author", "its author") if name in parts]
+    return select(*columns).select_from(schedule).where(*by, unindexed(*parts.values()))
 
 
-def _meets(connection: Connection, filter: Filter) -> Iterator[ColumnElement[bool]]:
-    yield from Scope(filter.platform or None, None, filter.author or None).clauses()
-    yield schedule.c.status.in_(filter.statuses)
+def conditions(connection: Connection, among: Selection) -> dict[str, ColumnElement[bool]]:
+    """By name, so that a caller can take out those that its index settles. The cheapest come first."""
+    filter = among.filter
+    parts = {name: schedule.c[name] == value for name, value in vars(among.scope).items() if value is not None}
+    parts |= {f"its {name}": schedule.c[name] == one for name in ("platform", "author") if (one := vars(filter)[name])}
+    parts["status"] = schedule.c.status.in_(filter.statuses)
     if filter.kinds:
-        yield schedule.c.kind.in_(filter.kinds)
+        parts["kind"] = schedule.c.kind.in_(filter.kinds)
+    if filter.words:
+        parts["words"] = and_(*_holds(connection, filter.words))
     if filter.place:
-        there = and_(_other.c.id == filter.place, _other.c.role != "sources")
-        yield schedule.c.id.in_(select(_other.c.schedule_id).where(there))
+        parts["place"] = has(_its.where(unindexed(*_writes_to(filter.place))))
+    if filter.shared:
+        parts["shared"] = SHARED
+    if among.reader:
+        parts["reader"] = among.reader.clause()
+    return parts
+
+
+def _writes_to(id: str) -> tuple[ColumnElement[bool], ...]:
+    return _other.c.id == id, _other.c.role != "sources"
+
+
+def _holds(connection: Connection, words: tuple[str, ...]) -> Iterator[ColumnElement[bool]]:
     # SQLite stores JSON as text, and a cast would make a number of it.
     as_json = type_coerce if connection.dialect.name == "sqlite" else cast
     extras, options = (as_json(func.nullif(one, ""), JSON) for one in schedule.c["extras_json", "options_json"])
@@ -140,9 +154,7 @@ def _meets(connection: Connection, filter: Filter) -> Iterator[ColumnElement[boo
         extras["description"].as_string(),
         options["gate", "subjects"].as_string(),
     )
-    for word in filter.words:
+    for word in words:
         # The databases may fold only ASCII letters.
         forms = {word} if word.isascii() else {word, word.lower(), word.title(), word.upper()}
         yield or_(*(part.icontains(form, autoescape=True) for part in parts for form in forms))
-    if filter.shared:
-        yield SHARED

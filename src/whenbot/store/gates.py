@@ -7,11 +7,12 @@ from typing import NamedTuple
 from pydantic import JsonValue
 from sqlalchemy import Connection, delete, func, insert, select, update
 
+from whenbot.store.figures import DUE
 from whenbot.store.options import Gate
 from whenbot.store.records import Run
-from whenbot.store.schedules import Scope
-from whenbot.store.states import IDLE, RunStatus
-from whenbot.store.tables import delivery, gate_state, run, schedule
+from whenbot.store.schedules import Scope, using_tools
+from whenbot.store.states import Kind, RunStatus, Status
+from whenbot.store.tables import WAS_IDLE, delivery, gate_state, run, schedule
 from whenbot.store.turns import settled
 
 
@@ -68,11 +69,14 @@ def forget(connection: Connection, schedule_id: str, state_too: bool) -> None:
 
 def idle(connection: Connection, scope: Scope, schedule_id: str | None, limit: int) -> list[Idle]:
     """The latest first."""
-    last = func.max(func.coalesce(run.c.slot, run.c.created_at))
-    query = select(run.c.schedule_id, func.count(), last).join(schedule).where(*scope.clauses(), run.c.gate.in_(IDLE))
-    query = query.where(run.c.schedule_id == schedule_id) if schedule_id else query
+    gated = using_tools(scope, tuple(Kind), tuple(Status))
+    those = (select(schedule.c.id).filter_by(id=schedule_id) if schedule_id else gated).subquery()
+    its = select(DUE).where(run.c.schedule_id == those.c.id, WAS_IDLE).order_by(run.c.created_at.desc()).limit(1)
+    each = select(those.c.id, its.scalar_subquery().label("last")).offset(0).subquery()
+    latest = select(each).where(each.c.last.is_not(None)).order_by(each.c.last.desc()).limit(limit).subquery().c
+    slots = select(func.count()).where(run.c.schedule_id == latest.id, WAS_IDLE).scalar_subquery()
     return [
-        Idle(*row) for row in connection.execute(query.group_by(run.c.schedule_id).order_by(last.desc()).limit(limit))
+        Idle(*row) for row in connection.execute(select(latest.id, slots, latest.last).order_by(latest.last.desc()))
     ]
 
 

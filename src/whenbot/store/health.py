@@ -5,17 +5,27 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, func, select
 
 from whenbot.store.deliveries import is_in
+from whenbot.store.planning import platforms, unindexed
 from whenbot.store.states import DeliveryStatus as State
-from whenbot.store.states import RunStatus
+from whenbot.store.states import RunStatus, Status
 from whenbot.store.tables import delivery, run, schedule
 
 _OVERDUE = timedelta(minutes=1)
 NOTICES_SHOWN_FOR = timedelta(days=7)
+_UNSENT = is_in(State.EARLY, State.PENDING, State.SENDING, State.HELD)
+
+
+def outbox(connection: Connection, now: datetime) -> dict[str, tuple[int, datetime]]:
+    """By platform: how many posts are due and not yet sent, and when the oldest was due."""
+    waiting = (delivery.c.platform.in_(platforms(connection, delivery)), _UNSENT, delivery.c.due_at <= now)
+    query = select(delivery.c.platform, func.count(), func.min(delivery.c.due_at)).where(*waiting)
+    return {name: (posts, oldest) for name, posts, oldest in connection.execute(query.group_by(delivery.c.platform))}
 
 
 def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]]:
     """Each with its platform, and how many rows show it."""
-    unsent = (is_in(State.EARLY, State.PENDING, State.SENDING, State.HELD), delivery.c.due_at < now - _OVERDUE)
+    on = {table: table.c.platform.in_(platforms(connection, table)) for table in (schedule, run, delivery)}
+    unsent = (_UNSENT, delivery.c.due_at < now - _OVERDUE)
     # A rate limit, or one failed attempt, is routine.
     stuck = (delivery.c.status == State.HELD, delivery.c.attempts > 1)
     notices = (
@@ -25,20 +35,21 @@ def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]
     )
     waiting = (run.c.status == RunStatus.QUEUED, run.c.reason.is_not(None))
     lane = func.coalesce(run.c.lane, run.c.schedule_id)
-    alive = (run.c.status == RunStatus.RUNNING) & (run.c.lease_until > now - _OVERDUE)
-    running = select(lane).where(alive | (run.c.status == RunStatus.WAITING))
+    under_way = (RunStatus.RUNNING, RunStatus.WAITING)
+    alive = unindexed((run.c.status == RunStatus.WAITING) | (run.c.lease_until > now - _OVERDUE))
+    running = select(lane).where(on[run], run.c.status.in_(under_way), alive)
     stranded = (
         run.c.status.in_([RunStatus.QUEUED, RunStatus.RUNNING]),
         func.coalesce(run.c.retry_at, run.c.created_at) < now - _OVERDUE,
         lane.not_in(running.correlate(None)),
-        run.c.parent_id.is_(None),  # they take their turns
+        unindexed(run.c.parent_id.is_(None)),  # they take their turns
     )
     checks = (
         (
             "Overdue schedules. Is the bot running, and connected?",
             schedule,
             (),
-            (schedule.c.next_slot < now - _OVERDUE,),
+            (schedule.c.status == Status.ACTIVE, schedule.c.next_slot < now - _OVERDUE),
         ),
         ("Runs that nothing has taken up for over a minute.", run, (), stranded),
         ("Posts over a minute late.", delivery, (), unsent),
@@ -50,6 +61,8 @@ def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]
         (platform, " ".join([what, *cause]), count)
         for what, table, causes, conditions in checks
         for count, platform, *cause in connection.execute(
-            select(func.count(), table.c.platform, *causes).where(*conditions).group_by(table.c.platform, *causes)
+            select(func.count(), table.c.platform, *causes)
+            .where(on[table], *conditions)
+            .group_by(table.c.platform, *causes)
         )
     ]

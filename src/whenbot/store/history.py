@@ -83,6 +83,14 @@ def last_of_each(connection: Connection, schedule_ids: Collection[str], now: dat
     return [mark.id for mark in last.values()]
 
 
+def last_few(schedule_id: ColumnElement[str], at: ColumnElement[Any], these: _Conditions, few: int) -> _Conditions:
+    """Picks the last few such runs of each schedule in a subquery, and any that tie with them."""
+    back = select(at).where(run.c.schedule_id == schedule_id, *these).order_by(at.desc()).offset(few - 1).limit(1)
+    since = func.coalesce(back.correlate_except(run).scalar_subquery(), literal(0))
+    each = select(schedule_id.label("owner"), since.label("since")).offset(0).subquery()
+    return [run.c.schedule_id == each.c.owner, at >= each.c.since, *these]
+
+
 def _as_made(connection: Connection, whose: _Conditions, wanted: _Conditions, limit: int) -> list[Mark]:
     theirs = has(select(schedule.c.id).where(schedule.c.id == run.c.schedule_id, unindexed(*whose)))
     query = select(run.c.id).where(*wanted, theirs).order_by(run.c.id.desc()).limit(limit)
@@ -99,10 +107,7 @@ def _as_due(
             these += [due <= after.due, unindexed(tuple_(due, run.c.id) < tuple_(literal(after.due), after.id))]
         # The newest runs all belong to the schedules that ran last, and are among the last few of each.
         leaders = _heads(whose, due, these).order_by(due.desc(), run.c.id.desc()).limit(limit).subquery()
-        back = select(due).where(run.c.schedule_id == leaders.c.schedule_id, *these).order_by(due.desc())
-        since = func.coalesce(back.offset(limit - 1).limit(1).scalar_subquery(), 0)
-        each = select(leaders.c.schedule_id, since.label("since")).offset(0).subquery()
-        query = select(due, run.c.id).where(run.c.schedule_id == each.c.schedule_id, due >= each.c.since, *these)
+        query = select(due, run.c.id).where(*last_few(leaders.c.schedule_id, due, these, limit))
         found += map(Mark._make, connection.execute(query.order_by(due.desc(), run.c.id.desc()).limit(limit)))
     return found
 

@@ -1,8 +1,9 @@
 """Steers both databases' planners, since SQLite has no statistics and PostgreSQL's can be out of date."""
 
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Boolean, Column, ColumnElement, Connection, Select, and_, false, func, select, true
+from sqlalchemy import Boolean, ColumnElement, Connection, Select, Table, and_, false, func, select, true
 
 
 def unindexed(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -19,10 +20,14 @@ def has_more_than(connection: Connection, query: Select[*tuple[Any, ...]], rows:
     return connection.execute(query.offset(rows).limit(1)).first() is not None
 
 
-def each_value(column: Column[str]) -> Select[str]:
-    """The few values of a column that an index begins with, in a look-up apiece."""
-    other = column.table.alias().c[column.name]
-    found = select(func.min(other).label("value")).cte(recursive=True)
-    following = select(func.min(other)).where(other > found.c.value).scalar_subquery()
-    found = found.union_all(select(following).where(found.c.value.is_not(None)))
-    return select(found.c.value).where(found.c.value.is_not(None))
+def platforms(connection: Connection, table: Table) -> list[str]:
+    """Those in a table, in a look-up apiece. Its indexes begin with the platform, and are no use without one."""
+    return list(connection.scalars(_platforms(table)))
+
+
+@cache
+def _platforms(table: Table) -> Select[str]:
+    found = select(func.min(table.c.platform).label("name")).cte(recursive=True)
+    following = select(func.min(table.c.platform)).where(table.c.platform > found.c.name).scalar_subquery()
+    found = found.union_all(select(following).where(found.c.name.is_not(None)))
+    return select(found.c.name).where(found.c.name.is_not(None))

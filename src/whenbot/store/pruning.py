@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Select, delete, or_, select
 
-from whenbot.store import alerts, files
+from whenbot.store import alerts, files, rollups
+from whenbot.store.counting import day_of
 from whenbot.store.database import Database
 from whenbot.store.states import LIVE, Kind, Outcome, RunStatus, Trigger
 from whenbot.store.tables import (
@@ -22,6 +23,7 @@ from whenbot.store.tables import (
     pass_,
     place,
     remark,
+    rollup,
     run,
     schedule,
     task,
@@ -55,21 +57,30 @@ async def prune(database: Database, keep: timedelta, now: datetime) -> None:
     old_schedules = select(schedule.c.id).where(
         schedule.c.status.not_in(LIVE), schedule.c.changed_at < before, ~has_runs
     )
-    await _remove(database, old_runs, delivery.c.run_id, miss.c.run_id, run.c.id)
+    await _remove(database, old_runs, delivery.c.run_id, miss.c.run_id, run.c.id, counted_at=now)
     await _remove(database, old_notices, delivery.c.id)
     await _remove(database, old_schedules, place.c.schedule_id, gate_state.c.schedule_id, schedule.c.id)
     await _remove(database, select(remark.c.id).where(remark.c.at < before), remark.c.id)
-    await _remove(database, select(charge.c.id).where(charge.c.at < min(before, now - _MONTH)), charge.c.id)
+    old_charges = select(charge.c.id).where(charge.c.at < min(before, now - _MONTH))
+    await _remove(database, old_charges, charge.c.id, counted_at=now)
+    # Those of a whole workspace are few, and are kept for as long as trends can show them.
+    ages = or_(rollup.c.day < day_of(now - _YEAR), (rollup.c.day < day_of(before)) & rollup.c.author.is_not(None))
+    await _remove(database, select(rollup.c.id).where(rollup.c.day != rollups.ALL_TIME, ages), rollup.c.id)
     await _remove(database, select(task.c.id).where(task.c.closed_at < before), task.c.id)
     await _remove(database, select(entry.c.id).where(entry.c.at < min(before, now - _YEAR)), entry.c.id)
     await database.write(_forget, now)
 
 
-async def _remove(database: Database, old: Select[Any], *columns: Column[Any]) -> None:
+async def _remove(
+    database: Database, old: Select[Any], *columns: Column[Any], counted_at: datetime | None = None
+) -> None:
     """Deletes the rows in which any of `columns` holds an id that `old` finds. The long search holds no lock."""
 
     def remove(connection: Connection, found: Sequence[str]) -> None:
         ids = connection.scalars(old.where(columns[-1].in_(found))).all()
+        for source in rollups.SOURCES:
+            if counted_at and source.table is columns[-1].table:
+                rollups.count_ahead(connection, source, ids, counted_at)
         for column in columns:
             connection.execute(delete(column.table).where(column.in_(ids)))
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, literal, select, update
 
 from whenbot.store import batches, charges
 from whenbot.store.charges import Spent
 from whenbot.store.columns import new_id
 from whenbot.store.history import newest
+from whenbot.store.planning import has, platforms, unindexed
 from whenbot.store.records import Delivery, Run, Schedule
 from whenbot.store.schedules import Scope
 from whenbot.store.states import DeliveryStatus, Kind, Outcome, RunStatus, Trigger
@@ -100,7 +101,7 @@ def record(connection: Connection, of: Schedule, slot: datetime, outcome: Outcom
 def take_back(connection: Connection, schedule_id: str) -> datetime | None:
     """Removes the run that was claimed ahead of its slot, if there is one and that has not come, and gives the slot."""
     early = select(delivery.c.run_id).where(delivery.c.run_id == run.c.id, delivery.c.status == DeliveryStatus.EARLY)
-    query = select(run).where(run.c.schedule_id == schedule_id, run.c.slot.is_not(None), early.exists())
+    query = select(run).where(*_unfinished(connection, schedule_id), unindexed(run.c.slot.is_not(None)), has(early))
     for one in Run.all_of(connection.execute(query)):
         connection.execute(delete(delivery).where(delivery.c.run_id == one.id))
         connection.execute(delete(run).where(run.c.id == one.id))
@@ -156,8 +157,19 @@ def get_many(connection: Connection, ids: Collection[str]) -> list[Run]:
 
 
 def live(connection: Connection, schedule_id: str) -> list[Run]:
-    query = select(run).where(run.c.schedule_id == schedule_id, run.c.status != RunStatus.DONE)
-    return Run.all_of(connection.execute(query))
+    return Run.all_of(connection.execute(select(run).where(*_unfinished(connection, schedule_id))))
+
+
+_LONG_HISTORY = select(literal(1)).where(run.c.schedule_id == bindparam("id")).offset(200).limit(1)
+
+
+def _unfinished(connection: Connection, schedule_id: str) -> tuple[ColumnElement[bool], ...]:
+    """Looked for in its history, or if that is long, among all that are unfinished."""
+    its = run.c.schedule_id == schedule_id
+    if not connection.scalar(_LONG_HISTORY, {"id": schedule_id}):
+        return its, run.c.status != RunStatus.DONE
+    unfinished = [status for status in RunStatus if status is not RunStatus.DONE]
+    return run.c.platform.in_(platforms(connection, run)), run.c.status.in_(unfinished), unindexed(its)
 
 
 _EXPIRED = select(run.c.id, run.c.reason).where(

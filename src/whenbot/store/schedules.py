@@ -17,6 +17,7 @@ from sqlalchemy import (
     delete,
     false,
     func,
+    literal,
     or_,
     select,
     type_coerce,
@@ -25,9 +26,10 @@ from sqlalchemy import (
 
 from whenbot.store import batches, bulk
 from whenbot.store.columns import microseconds
+from whenbot.store.planning import has, has_more_than, unindexed
 from whenbot.store.records import Place, Schedule
 from whenbot.store.states import LIVE, Kind, Status
-from whenbot.store.tables import TROUBLED, place, schedule
+from whenbot.store.tables import TROUBLED, USES_TOOLS, place, schedule
 
 # No 0, 1, i, l, o or u, which are misread; no vowels, so no words; a letter first, so no spreadsheet sees a number.
 _LETTERS = "bcdfghjkmnpqrstvwxz"
@@ -108,11 +110,9 @@ def called(connection: Connection, reference: str) -> list[Schedule]:
     return _load(connection, query.order_by(schedule.c.status.not_in(LIVE), schedule.c.created_at.desc()))
 
 
-def listed(
-    connection: Connection, scope: Scope, ended: bool, offset: int = 0, limit: int | None = None
-) -> list[Schedule]:
+def listed(connection: Connection, scope: Scope, ended: bool) -> list[Schedule]:
     """The soonest first, and then those with no next slot."""
-    query = select(schedule).where(*_listing(scope, ended)).offset(offset).limit(limit)
+    query = select(schedule).where(*_listing(scope, ended))
     order = (schedule.c.next_slot.nulls_last(), schedule.c.status.not_in(LIVE), schedule.c.created_at)
     return _load(connection, query.order_by(*order))
 
@@ -120,6 +120,13 @@ def listed(
 def of_kind(connection: Connection, kind: Kind, statuses: Collection[Status]) -> list[Schedule]:
     query = select(schedule).where(schedule.c.kind == kind, schedule.c.status.in_(statuses))
     return _load(connection, query.order_by(schedule.c.created_at))
+
+
+def using_tools(scope: Scope, kinds: Collection[Kind], statuses: Collection[Status]) -> Select[str]:
+    """Their ids, found without reading others' fixed messages."""
+    wanted = (USES_TOOLS, schedule.c.kind.in_(kinds), schedule.c.status.in_(statuses))
+    by, rest = (scope.clauses(), wanted) if scope.author else (wanted, scope.clauses())
+    return select(schedule.c.id).where(*by, unindexed(*rest))
 
 
 def for_import(connection: Connection, scope: Scope, names: Collection[str], texts: Collection[str]) -> list[Schedule]:
@@ -134,17 +141,27 @@ def count(connection: Connection, scope: Scope, ended: bool = False) -> int:
     return connection.execute(select(func.count()).select_from(schedule).where(*_listing(scope, ended))).scalar_one()
 
 
+def might_exceed(connection: Connection, scope: Scope, number: int) -> bool:
+    """Whether there are more than that with the ended ones, which takes only an index."""
+    return number < 0 or has_more_than(connection, select(literal(1)).where(*scope.clauses()), number)
+
+
 def alike(connection: Connection, new: Schedule) -> list[Schedule]:
-    """Those that do the same work in its workspace, and are next due at the same time."""
-    same = {name: getattr(new, name) for name in ("platform", "next_slot", "kind", "text", "options_json")}
-    found = _load(connection, select(schedule).filter_by(**same).limit(_CHUNK))
-    return [one for one in found if one.workspace == new.workspace]
+    """Those that do the same work in its workspace and are next due at the same time; at least, all for its targets."""
+    then = [schedule.c.platform == new.platform, schedule.c.status == Status.ACTIVE]
+    then.append(schedule.c.next_slot == new.next_slot)
+    there = [schedule.c.id.in_(select(place.c.schedule_id).where(place.c.id.in_([to.id for to in new.targets])))]
+    same = [schedule.c[name] == getattr(new, name) for name in ("workspace", "kind", "text", "options_json")]
+    # Nine o'clock on Monday may have a great many.
+    crowded = has_more_than(connection, select(literal(1)).where(*then), _CHUNK)
+    by, rest = (there, then) if crowded else (then, [])
+    return _load(connection, select(schedule).where(*by, unindexed(*rest, *same)).limit(_CHUNK))
 
 
 def troubled(connection: Connection, scope: Scope, reader: str, limit: int) -> list[Schedule]:
     """Those that are failing or were paused for a reason, the latest first, less what others send to themselves."""
-    own_dm = select(place).where(place.c.schedule_id == schedule.c.id, place.c.id == schedule.c.author).exists()
-    query = select(schedule).where(*_listing(scope, False), TROUBLED, (schedule.c.author == reader) | ~own_dm)
+    own_dm = has(select(place).where(place.c.schedule_id == schedule.c.id, unindexed(place.c.id == schedule.c.author)))
+    query = select(schedule).where(*scope.clauses(), TROUBLED, (schedule.c.author == reader) | ~own_dm)
     return _load(connection, query.order_by(schedule.c.changed_at.desc()).limit(limit))
 
 
@@ -164,9 +181,10 @@ def names_in_use(connection: Connection, names: Collection[str]) -> dict[tuple[s
     return taken
 
 
+_ACTIVE_THERE = (schedule.c.platform == bindparam("platform"), schedule.c.status == Status.ACTIVE)
 _DUE = (
     select(schedule)
-    .where(schedule.c.platform == bindparam("platform"), schedule.c.next_slot <= bindparam("soon"))
+    .where(*_ACTIVE_THERE, schedule.c.next_slot <= bindparam("soon"))
     .where(
         or_(
             (schedule.c.kind == Kind.MESSAGE) & (schedule.c.options_json == ""),
@@ -176,7 +194,7 @@ _DUE = (
     .order_by(schedule.c.next_slot, schedule.c.created_at)
     .limit(bindparam("limit"))
 )
-_EARLIEST = select(func.min(schedule.c.next_slot)).where(schedule.c.platform == bindparam("platform"))
+_EARLIEST = select(func.min(schedule.c.next_slot)).where(*_ACTIVE_THERE)
 _PLACES = (
     select(place.c.schedule_id, place.c.role, *place.c[_PLACE_COLUMNS])
     .where(place.c.schedule_id.in_(batches.each("ids")))
@@ -255,12 +273,12 @@ def set_facts(connection: Connection, of: Sequence[Schedule], checked: Schedule)
 def ask_for_check(connection: Connection, scope: Scope, channel: str) -> None:
     query = update(schedule).where(*scope.clauses(), schedule.c.status == Status.ACTIVE).values(checked_at=None)
     if channel:
-        query = query.where(select(place).where(place.c.schedule_id == schedule.c.id, place.c.id == channel).exists())
+        query = query.where(schedule.c.id.in_(select(place.c.schedule_id).where(place.c.id == channel)))
     connection.execute(query)
 
 
 def _listing(scope: Scope, ended: bool) -> list[ColumnElement[bool]]:
-    return scope.clauses() if ended else [*scope.clauses(), schedule.c.status.in_(LIVE)]
+    return scope.clauses() if ended else [*scope.clauses(), unindexed(schedule.c.status.in_(LIVE))]
 
 
 def _load(connection: Connection, query: Select[Any], **parameters: object) -> list[Schedule]:

@@ -1,6 +1,8 @@
 """The tables and their indexes. A change here needs a migration, and a test holds the two equal."""
 
-from sqlalchemy import Index, TextClause, text
+from collections.abc import Callable
+
+from sqlalchemy import ColumnElement, Index, literal_column, text
 from sqlmodel import Field, SQLModel
 
 from whenbot.store.records import (
@@ -21,26 +23,34 @@ from whenbot.store.records import (
 )
 
 # As text, since a query can use a partial index only if it repeats its words.
-TROUBLED = text("(failures > 0 OR reason != '')")
+_as_written: Callable[[str], ColumnElement[bool]] = literal_column
+TROUBLED = _as_written("(failures > 0 OR reason != '') AND status IN ('active', 'paused')")
+USES_TOOLS = _as_written("(kind != 'message' OR options_json != '')")
+PLACED = _as_written("workspace != ''")  # it also keeps SQLite from choosing that index for other queries
+WAS_IDLE = _as_written("gate IN ('baseline', 'skip', 'asleep')")
+IS_BEAT = _as_written("kind = 'routine' AND coalesce(gate, '') NOT IN ('baseline', 'skip', 'asleep')")
 
 
-def _index_where(condition: TextClause, name: str, *columns: str) -> Index:
-    """It costs a fixed message nothing."""
-    return Index(name, *columns, sqlite_where=condition, postgresql_where=condition)
+def _index_where(condition: object, name: str, *columns: str) -> Index:
+    """It costs nothing for rows that it leaves out, as most of these do a fixed message's."""
+    words = text(str(condition))
+    return Index(name, *columns, sqlite_where=words, postgresql_where=words)
 
 
 def _index_of_those_with(column: str, name: str, *columns: str) -> Index:
-    return _index_where(text(f"{column} IS NOT NULL"), name, *columns)
+    return _index_where(f"{column} IS NOT NULL", name, *columns)
 
 
 class _Schedule(ScheduleColumns, table=True):
     __tablename__ = "schedule"
     __table_args__ = (
-        Index("schedule_due", "platform", "next_slot", "created_at"),
+        Index("schedule_due", "platform", "status", "next_slot", "created_at"),
+        _index_where(PLACED, "schedule_listed", "platform", "workspace", "status", "next_slot", "created_at"),
+        _index_where(USES_TOOLS, "schedule_tools", "kind", "status", "next_slot", "created_at"),
         Index("schedule_author", "platform", "workspace", "author"),
         Index("schedule_name", "name"),
         Index("schedule_checked", "platform", "status", "checked_at"),
-        _index_where(TROUBLED, "schedule_troubled", "platform", "workspace", "author"),
+        _index_where(TROUBLED, "schedule_troubled", "platform", "workspace", "changed_at"),
         _index_of_those_with("heads_up_at", "schedule_heads_up", "platform", "heads_up_at"),
         _index_of_those_with("resume_at", "schedule_resume", "platform", "resume_at"),
     )
@@ -48,6 +58,7 @@ class _Schedule(ScheduleColumns, table=True):
 
 class _Place(Place, table=True):
     __tablename__ = "place"
+    __table_args__ = (Index("place_named", "id"),)
     schedule_id: str = Field(primary_key=True, foreign_key="schedule.id")
     position: int = Field(primary_key=True)
     role: str  # the field of `Schedule` that holds it
@@ -60,7 +71,10 @@ class _Run(Run, table=True):
         Index("run_slot", "schedule_id", "slot", unique=True),
         Index("run_status", "platform", "status"),
         _index_of_those_with("parent_id", "run_parent", "parent_id"),
-        _index_where(text("slot IS NULL"), "run_unslotted", "schedule_id", "created_at", "id"),
+        _index_where("slot IS NULL", "run_unslotted", "schedule_id", "slot", "created_at", "id"),
+        _index_of_those_with("result", "run_result", "schedule_id", "id"),
+        _index_where(WAS_IDLE, "run_idle", "schedule_id", "created_at"),
+        _index_where(IS_BEAT, "run_beat", "schedule_id", "finished_at", "outcome"),
     )
 
 
@@ -69,6 +83,7 @@ class _Delivery(Delivery, table=True):
     __table_args__ = (
         Index("delivery_queue", "platform", "status", "id"),
         Index("delivery_run", "run_id"),
+        _index_where("run_id IS NULL", "delivery_notice", "platform", "status", "run_id", "due_at"),
         _index_of_those_with("answerable", "delivery_answerable", "platform", "id"),
     )
 
@@ -85,7 +100,7 @@ class _Note(Note, table=True):
 
 class _Task(Task, table=True):
     __tablename__ = "task"
-    __table_args__ = (Index("task_status", "platform", "workspace", "status"),)
+    __table_args__ = (Index("task_status", "status", "platform", "workspace"),)
 
 
 class _GateState(SQLModel, table=True):
@@ -227,6 +242,32 @@ class _Pace(SQLModel, table=True):
     until: At
 
 
+class _Rollup(SQLModel, table=True):
+    """One day's counts for an author, a workspace or, with no platform, the whole installation."""
+
+    __tablename__ = "rollup"
+    id: str = Field(primary_key=True)  # the next four, in one
+    day: int
+    platform: str | None
+    workspace: str | None
+    author: str | None
+    counts_json: str
+
+
+class _Watermark(SQLModel, table=True):
+    __tablename__ = "watermark"
+    source: str = Field(primary_key=True)  # a table's name
+    id: str
+
+
+class _Straggler(SQLModel, table=True):
+    """An exception to a watermark."""
+
+    __tablename__ = "straggler"
+    source: str = Field(primary_key=True)
+    id: str = Field(primary_key=True)
+
+
 metadata = SQLModel.metadata
 schedule = metadata.tables["schedule"]
 place = metadata.tables["place"]
@@ -252,3 +293,6 @@ file = metadata.tables["file"]
 event = metadata.tables["event"]
 miss = metadata.tables["miss"]
 pace = metadata.tables["pace"]
+rollup = metadata.tables["rollup"]
+watermark = metadata.tables["watermark"]
+straggler = metadata.tables["straggler"]

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, func, insert,
 
 from whenbot.store import batches
 from whenbot.store.columns import new_id
+from whenbot.store.planning import platforms
 from whenbot.store.records import Run, Schedule
 from whenbot.store.states import WENT_WRONG, DeliveryStatus, GateAnswer, Kind, Outcome, Phase, RunStatus, Trigger
 from whenbot.store.tables import approval, delivery, run
@@ -147,7 +148,8 @@ def unbegun_slots(connection: Connection, platform: str, schedule_ids: Collectio
 def working_on(connection: Connection, kind: Kind) -> list[str]:
     """The ids of the runs whose work is not yet done."""
     unfinished = run.c.status.in_([RunStatus.QUEUED, RunStatus.RUNNING, RunStatus.WAITING])
-    return list(connection.scalars(select(run.c.id).where(run.c.kind == kind, unfinished)))
+    query = select(run.c.id).where(run.c.platform.in_(platforms(connection, run)), unfinished, run.c.kind == kind)
+    return list(connection.scalars(query))
 
 
 def worked_lately(connection: Connection, of: Run, slots_after: datetime, began_after: datetime) -> bool:

@@ -219,6 +219,16 @@ def upgrade() -> None:
     op.create_index("remark_conversation", "remark", ["conversation", "id"])
     op.create_index("remark_person", "remark", ["platform", "person", "at"])
     op.create_table(
+        "rollup",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("platform", sa.String(), nullable=True),
+        sa.Column("workspace", sa.String(), nullable=True),
+        sa.Column("author", sa.String(), nullable=True),
+        sa.Column("counts_json", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "saved_prompt",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("text", sa.String(), nullable=False),
@@ -288,13 +298,20 @@ def upgrade() -> None:
     )
     op.create_index("schedule_author", "schedule", ["platform", "workspace", "author"])
     op.create_index("schedule_checked", "schedule", ["platform", "status", "checked_at"])
-    op.create_index("schedule_due", "schedule", ["platform", "next_slot", "created_at"])
+    op.create_index("schedule_due", "schedule", ["platform", "status", "next_slot", "created_at"])
     op.create_index(
         "schedule_heads_up",
         "schedule",
         ["platform", "heads_up_at"],
         sqlite_where=sa.text("heads_up_at IS NOT NULL"),
         postgresql_where=sa.text("heads_up_at IS NOT NULL"),
+    )
+    op.create_index(
+        "schedule_listed",
+        "schedule",
+        ["platform", "workspace", "status", "next_slot", "created_at"],
+        sqlite_where=sa.text("workspace != ''"),
+        postgresql_where=sa.text("workspace != ''"),
     )
     op.create_index("schedule_name", "schedule", ["name"])
     op.create_index(
@@ -305,11 +322,24 @@ def upgrade() -> None:
         postgresql_where=sa.text("resume_at IS NOT NULL"),
     )
     op.create_index(
+        "schedule_tools",
+        "schedule",
+        ["kind", "status", "next_slot", "created_at"],
+        sqlite_where=sa.text("(kind != 'message' OR options_json != '')"),
+        postgresql_where=sa.text("(kind != 'message' OR options_json != '')"),
+    )
+    op.create_index(
         "schedule_troubled",
         "schedule",
-        ["platform", "workspace", "author"],
-        sqlite_where=sa.text("(failures > 0 OR reason != '')"),
-        postgresql_where=sa.text("(failures > 0 OR reason != '')"),
+        ["platform", "workspace", "changed_at"],
+        sqlite_where=sa.text("(failures > 0 OR reason != '') AND status IN ('active', 'paused')"),
+        postgresql_where=sa.text("(failures > 0 OR reason != '') AND status IN ('active', 'paused')"),
+    )
+    op.create_table(
+        "straggler",
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("source", "id"),
     )
     op.create_table(
         "switch",
@@ -340,7 +370,13 @@ def upgrade() -> None:
         sa.Column("closed_at", sa.BigInteger(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("task_status", "task", ["platform", "workspace", "status"])
+    op.create_index("task_status", "task", ["status", "platform", "workspace"])
+    op.create_table(
+        "watermark",
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("source"),
+    )
     op.create_table(
         "workspace",
         sa.Column("platform", sa.String(), nullable=False),
@@ -366,6 +402,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("schedule_id", "position"),
     )
+    op.create_index("place_named", "place", ["id"])
     op.create_table(
         "run",
         sa.Column("id", sa.String(), nullable=False),
@@ -462,18 +499,39 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(
+        "run_beat",
+        "run",
+        ["schedule_id", "finished_at", "outcome"],
+        sqlite_where=sa.text("kind = 'routine' AND coalesce(gate, '') NOT IN ('baseline', 'skip', 'asleep')"),
+        postgresql_where=sa.text("kind = 'routine' AND coalesce(gate, '') NOT IN ('baseline', 'skip', 'asleep')"),
+    )
+    op.create_index(
+        "run_idle",
+        "run",
+        ["schedule_id", "created_at"],
+        sqlite_where=sa.text("gate IN ('baseline', 'skip', 'asleep')"),
+        postgresql_where=sa.text("gate IN ('baseline', 'skip', 'asleep')"),
+    )
+    op.create_index(
         "run_parent",
         "run",
         ["parent_id"],
         sqlite_where=sa.text("parent_id IS NOT NULL"),
         postgresql_where=sa.text("parent_id IS NOT NULL"),
     )
+    op.create_index(
+        "run_result",
+        "run",
+        ["schedule_id", "id"],
+        sqlite_where=sa.text("result IS NOT NULL"),
+        postgresql_where=sa.text("result IS NOT NULL"),
+    )
     op.create_index("run_slot", "run", ["schedule_id", "slot"], unique=True)
     op.create_index("run_status", "run", ["platform", "status"])
     op.create_index(
         "run_unslotted",
         "run",
-        ["schedule_id", "created_at", "id"],
+        ["schedule_id", "slot", "created_at", "id"],
         sqlite_where=sa.text("slot IS NULL"),
         postgresql_where=sa.text("slot IS NULL"),
     )
@@ -534,6 +592,13 @@ def upgrade() -> None:
         ["platform", "id"],
         sqlite_where=sa.text("answerable IS NOT NULL"),
         postgresql_where=sa.text("answerable IS NOT NULL"),
+    )
+    op.create_index(
+        "delivery_notice",
+        "delivery",
+        ["platform", "status", "run_id", "due_at"],
+        sqlite_where=sa.text("run_id IS NULL"),
+        postgresql_where=sa.text("run_id IS NULL"),
     )
     op.create_index("delivery_queue", "delivery", ["platform", "status", "id"])
     op.create_index("delivery_run", "delivery", ["run_id"])
