@@ -4,7 +4,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from whenbot.web import refusals, signing
+from whenbot.web import pages, refusals, signing
 from whenbot.web.guards import Guards
 from whenbot.web.site import Site
 
@@ -16,5 +16,6 @@ def create_app(site: Site) -> ASGIApp:
     for error in refusals.ERRORS:
         app.add_exception_handler(error, refusals.refuse)
     app.include_router(signing.router)
+    app.include_router(pages.router)
     app.mount("/static", StaticFiles(packages=[("whenbot.web", "static")]))
     return Guards(app, site.settings.site or "")
