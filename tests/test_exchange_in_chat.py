@@ -86,7 +86,7 @@ async def test_a_private_source_is_shown_before_it_is_agreed_to(stage, bot):
 async def test_only_an_owner_brings_in_a_flow_of_their_own(stage, bot):
     await bot.database.write(people.set_profile, "slack", stage.ids["member"], granted=True)
     flow = (Path(__file__).parents[1] / "examples/flows/rain.yaml").read_text("utf-8").replace("\n", "\n    ")
-    text = f"- kind: flow\n  when: daily\n  to: me\n  text: rain latitude=1 longitude=2\n  flow: |\n    {flow}"
+    text = f"- kind: flow\n  when: daily\n  to: me\n  text: rain city=Oslo\n  flow: |\n    {flow}"
     assert "Only an owner" in (await stage.mention("member", "import", files={"a.yaml": text.encode()})).text
     assert "1 added" in (await stage.mention("owner", "import", files={"a.yaml": text.encode()})).text
 

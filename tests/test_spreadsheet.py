@@ -101,7 +101,9 @@ def test_a_bad_row_is_named_and_nothing_is_imported(row, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "header"),
+        ("", "empty"),
+        ("when,text", "header"),
+        ("```csv\nwhen,to,text\n```", "Markdown"),
         ("when,to,text,timzone\nevery hour,slack:C1,hi,Tokyo", "timzone"),
         ("when,to,text\nevery hour,slack:C1,café".encode("cp1252"), "UTF-8"),
         ("when,to,text,name\nevery hour,slack:C1,a,same\nevery hour,slack:C1,b,same", "same"),

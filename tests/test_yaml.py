@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 import yaml
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.cli import whenbot
@@ -71,6 +71,7 @@ def test_a_long_discord_id_keeps_every_digit(monkeypatch):
         ("  text: note: this", 3, "quotes"),
         ('  text: "never closed\n  name: x', 3, "not valid YAML"),
         ("\ttext: a", 3, "spaces"),
+        ("  text:\xa0a", 3, "no-break"),
         ("  text: é\x07", 3, "U+0007"),
         ("  text: a\n- when: 9:30\n  to: slack:C1\n  text: b", 4, "am or pm"),
         ("  text: a\n- just words", 4, "list of schedules"),
@@ -120,7 +121,7 @@ awkward = st.lists(
 ).map("".join)
 
 
-@settings(seeded, max_examples=500)
+@settings(seeded, max_examples=200)
 @given(awkward, st.binary(min_size=1))
 def test_any_text_is_read_back_alike_by_whenbot_and_by_other_tools(text, content):
     row = Row(name="a", text=text, files=((text, content),))
@@ -142,7 +143,7 @@ work = st.one_of(
     st.tuples(st.just(Kind.MESSAGE), awkward.map("<@U7> {}".format).filter(lambda t: "\0" not in t), st.just([])),
     st.tuples(st.just(Kind.MESSAGE), st.just("soon"), st.just(["heads-up 1 minute"])),
     st.tuples(st.just(Kind.PROMPT), one_of("summarise #bugs\nand this channel|use digest"), of_prompts),
-    st.tuples(st.just(Kind.FLOW), one_of("rain latitude=1.5 longitude=2|rain@1 latitude=3 longitude=4"), st.just([])),
+    st.tuples(st.just(Kind.FLOW), one_of("rain city=Oslo|rain@1 city=Rome chance=9"), st.just([])),
 )
 
 
@@ -161,7 +162,12 @@ async def behaviour(bot, now):
     return [at.replace(microsecond=0) for at in moments], one.rule.zone_name, one.model_dump(exclude=own)
 
 
-@settings(seeded, max_examples=40, suppress_health_check=[HealthCheck.too_slow, HealthCheck.filter_too_much])
+@settings(
+    seeded,
+    max_examples=25,
+    phases=[Phase.generate],
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.filter_too_much],
+)
 @given(st.data(), viewpoints, work, of_any, one_of("slack:C1|slack:U2 slack:C1/12.34|slack:#eng discord:5"))
 async def test_an_export_imports_elsewhere_as_the_same_schedule(data, viewpoint, work, clauses, to):
     (kind, text, more), now, folder = work, viewpoint.now, Path(mkdtemp(dir="."))

@@ -27,6 +27,10 @@ class Format(StrEnum):
             line = error.object.count(b"\n", 0, error.start) + 1
             how = "In your spreadsheet, save it as “CSV UTF-8”." if self is Format.CSV else "Save it again as UTF-8."
             raise BadInput(f"Line {line} of that file is not UTF-8 text. {how}") from None
+        if not text.strip():
+            raise BadInput("That file is empty. It needs when, to and text: in CSV, as a header.")
+        if text.startswith("```"):
+            raise BadInput("That file is wrapped in ```, as in Markdown. Remove its first and last line.")
         if self is Format.CSV:
             return read_csv(text, most)
         from whenbot.schedules.exchange.yaml_reading import read_yaml

@@ -44,8 +44,8 @@ class Planner:
             drafting.checks,
             drafting.now,
         )
-        blanks = {field: Row._field_defaults[field] for field in sheet.absent}
-        self._existing = Existing(snapshot.schedules, lambda one: self._row_of(one)._replace(**blanks), self._now)
+        self._blanks = {field: Row._field_defaults[field] for field in sheet.absent}
+        self._existing = Existing(snapshot.schedules, self._as_in_the_file, self._now)
 
     async def take(self, number: int, row: Row) -> None:
         row = self._believed(row)
@@ -163,9 +163,14 @@ class Planner:
     def _completed(self, row: Row, was: Row) -> Row:
         """With what the schedule has wherever the row is silent, and with its state, which is compared apart."""
         kept = {*self._sheet.absent, *_STATE, *(field for field in _KEPT_IF_EMPTY if not getattr(row, field))}
-        if was.flow and (row.text != was.text or ("kind" not in kept and row.kind.lower() != Kind.FLOW)):
+        if row.text == self._sheet.as_read(was.text):
+            kept.add("text")
+        if was.flow and ("text" not in kept or ("kind" not in kept and row.kind.lower() != Kind.FLOW)):
             kept -= {"flow", "flow_version"}
         return Row._make([old if field in kept else new for field, new, old in zip(Row._fields, row, was, strict=True)])
+
+    def _as_in_the_file(self, one: Schedule) -> Row:
+        return self._row_of(one)._replace(**{**self._blanks, "text": self._sheet.as_read(one.text)})
 
     def _row_of(self, one: Schedule) -> Row:
         return self._believed(row_of(one, self._snapshot.contents))

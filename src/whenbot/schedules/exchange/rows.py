@@ -1,6 +1,6 @@
 """One schedule in the words of a file, whichever format that has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -48,6 +48,7 @@ class Sheet:
     unit: str  # what the rows' numbers count
     absent: frozenset[str] = frozenset()  # the fields that the file has no place for
     unused: tuple[str, ...] = ()  # columns of the person's own
+    as_read: Callable[[str], str] = str  # what becomes of a text that is written and read back
 
 
 @lru_cache(maxsize=256)

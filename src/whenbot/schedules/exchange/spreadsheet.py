@@ -39,11 +39,11 @@ def read_csv(text: str, most: int) -> Sheet:
         for position, place in places:
             if cell := cells[position]:
                 cell = cell[1:] if cell[0] == "'" and _FORMULA.match(cell) else cell
-                values[place] = cell.replace("\r\n", "\n").strip()
+                values[place] = _tidied(cell)
         rows.append((number, Row._make(values)))
         check_count(len(rows), most)
     unused = tuple(name for position, name in enumerate(header) if name and position not in ours)
-    return Sheet(rows, "Row", frozenset(Row._fields).difference(ours.values()), unused)
+    return Sheet(rows, "Row", frozenset(Row._fields).difference(ours.values()), unused, _tidied)
 
 
 def write_csv(rows: Sequence[Row]) -> str:
@@ -52,6 +52,10 @@ def write_csv(rows: Sequence[Row]) -> str:
     for cells in map(attrgetter(*_COLUMNS), rows):
         writer.writerow([f"'{cell}" if cell and _FORMULA.match(cell) else cell for cell in cells])
     return out.getvalue()
+
+
+def _tidied(cell: str) -> str:
+    return cell.replace("\r\n", "\n").strip()
 
 
 def _numbered(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

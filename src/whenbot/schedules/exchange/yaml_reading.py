@@ -18,6 +18,7 @@ from whenbot.schedules.flows.names import quoted, suggestion
 _NULLS = frozenset(("~", "null", "Null", "NULL"))
 _LISTS = {"to": ", ", "stopped": " ", "confirmed": " ", "settings": "\n"}  # and what joins their items
 _LOST = re.compile(r" +(#[^\s#]+)")
+_NO_BREAK = re.compile(r"^(?:[ -]{0,2}|[ -]{2}[\w-]+:)\xa0", re.MULTILINE)
 _OF_A_FILE = {"name": "name", "base64": "base64"}
 _SHAPE = "The file must be a list of schedules, each starting like “- name: standup”."
 
@@ -26,7 +27,12 @@ def read_yaml(text: str, most: int) -> Sheet:
     check_count(text.count("\n- "), most)
     try:
         return Sheet(_Reader(text).rows(most), "Line")
-    except yaml.MarkedYAMLError as error:
+    except (BadInput, yaml.MarkedYAMLError) as error:
+        if pasted := _NO_BREAK.search(text):
+            line = text.count("\n", 0, pasted.start()) + 1
+            raise BadInput(f"Line {line}: YAML takes a no-break space for a letter. Type a plain one.") from None
+        if isinstance(error, BadInput):
+            raise
         # What was left open is noticed only later, often at the end.
         mark = error.context_mark if re.search("quoted|simple key|flow", error.context or "") else error.problem_mark
         raise BadInput(

@@ -25,15 +25,19 @@ def _entries(row: Row) -> Iterator[str]:
     if row.files:
         yield "files:"
     for name, content in row.files:
-        yield f"  - name: {_scalar(name)}"
+        yield f"  - name: {_quoted(name)}"
         yield "    base64: |"
         yield from (f"      {line}" for line in base64.encodebytes(content).decode().split())
 
 
 def _scalar(text: str) -> str:
     if text == text.strip():
-        if text[0].isalpha() and text[-1] != ":" and not _NEEDS_QUOTES.search(text) and text.lower() not in _NOT_TEXT:
+        if text[:1].isalpha() and text[-1] != ":" and not _NEEDS_QUOTES.search(text) and text.lower() not in _NOT_TEXT:
             return text
         if "\n" in text and not _NEEDS_ESCAPE.search(text):
             return "\n".join(["|-", *(line and f"    {line}" for line in text.split("\n"))])
+    return _quoted(text)
+
+
+def _quoted(text: str) -> str:
     return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
