@@ -15,8 +15,9 @@ from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.rights import Act
 from whenbot.store import deliveries, gates, health, runs, schedules, switches, turns
 from whenbot.store.database import Database
-from whenbot.store.records import Kind, Phase, Run, RunStatus, Schedule, Trigger
+from whenbot.store.records import Run, Schedule
 from whenbot.store.runs import PastRun
+from whenbot.store.states import Kind, Phase, RunStatus, Trigger
 
 _FOLDED = 3  # schedules
 
@@ -135,11 +136,6 @@ class Views:
         number = min(max(number, 1), pages)
         listed = await self._database.read(schedules.listed, scope, ended, (number - 1) * (size or 0), size)
         return Page(await self.of(actor, listed), number, pages, total)
-
-    async def matching(self, actor: Actor, words: str, limit: int) -> list[Schedule]:
-        """Live ones whose id begins with these words, or whose name or text has them."""
-        found = await self._database.read(schedules.matching, rights.scope(actor), words, limit)
-        return [view.schedule for view in await self.of(actor, found) if view.readable]
 
     async def history(self, actor: Actor, reference: str | None, limit: int | None, folded: bool = False) -> History:
         """`folded`: the slots at which there was nothing to do are only counted."""

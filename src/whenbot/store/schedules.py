@@ -25,7 +25,8 @@ from sqlalchemy import (
 
 from whenbot.store import batches, bulk
 from whenbot.store.columns import microseconds
-from whenbot.store.records import LIVE, Kind, Place, Schedule, Status
+from whenbot.store.records import Place, Schedule
+from whenbot.store.states import LIVE, Kind, Status
 from whenbot.store.tables import TROUBLED, place, schedule
 
 # No 0, 1, i, l, o or u, which are misread; no vowels, so no words; a letter first, so no spreadsheet sees a number.
@@ -140,14 +141,6 @@ def alike(connection: Connection, new: Schedule) -> list[Schedule]:
     same = {name: getattr(new, name) for name in ("platform", "next_slot", "kind", "text", "options_json")}
     found = _load(connection, select(schedule).filter_by(**same).limit(_CHUNK))
     return [one for one in found if one.workspace == new.workspace]
-
-
-def matching(connection: Connection, scope: Scope, words: str, limit: int) -> list[Schedule]:
-    has = (column.icontains(words, autoescape=True) for column in schedule.c["name", "text"])
-    query = select(schedule).where(
-        *_listing(scope, False), or_(schedule.c.id.istartswith(words, autoescape=True), *has)
-    )
-    return _load(connection, query.order_by(schedule.c.next_slot.nulls_last()).limit(limit))
 
 
 def troubled(connection: Connection, scope: Scope, reader: str, limit: int) -> list[Schedule]:
