@@ -5,6 +5,7 @@ import pytest
 
 from tests.bot import Bot
 from tests.postgres import Cluster
+from tests.specs import faults_of
 from tests.stages.discord import DiscordStage
 from tests.stages.model import ModelServer
 from tests.stages.services import Services
@@ -16,6 +17,7 @@ STAGES = {"slack": SlackStage, "discord": DiscordStage, "terminal": TerminalStag
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="store in a PostgreSQL server that the tests start")
+    parser.addoption("--specs", action="store_true", help="check each payload against the schemas in ../shared/specs")
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +53,8 @@ async def stage(request, monkeypatch):
         for name, value in stage.env.items():
             monkeypatch.setenv(name, value)
         yield stage
+    if request.config.getoption("--specs"):
+        assert faults_of(stage) == []
 
 
 @pytest.fixture

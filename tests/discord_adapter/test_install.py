@@ -1,12 +1,11 @@
-import json
 from contextlib import suppress
 from pathlib import Path
 
 import discord
-import jsonschema
 import pytest
 
 from tests.discord_adapter.running import CARD, KEY, Script, running, send_all
+from tests.specs import faults_of, needs_specs
 from tests.stages.discord import DiscordStage
 from tests.stages.discord.world import INSTALL, now
 from whenbot.platforms.cards import Card
@@ -14,7 +13,6 @@ from whenbot.platforms.events import Placement, Reply
 from whenbot.platforms.posts import Address, File, PlatformError, Post
 
 ROOT = Path(__file__).parents[2]
-SPEC = ROOT.parent / "shared" / "specs" / "discord" / "openapi.json"
 PERMISSIONS = int(INSTALL["install_params"]["permissions"])
 
 
@@ -65,7 +63,7 @@ async def test_the_intents_listed_are_those_asked_for(content_intent):
         assert stage.gateway.live[0].intents == sum(1 << bits[name] for name in listed)
 
 
-@pytest.mark.skipif(not SPEC.exists(), reason="Discord's OpenAPI spec is not in ../shared/specs")
+@needs_specs
 async def test_every_request_is_valid_by_discords_spec(stage, script, adapter, eng):
     pings = (stage.tag("other"), stage.tag("team"), "@here")
     await adapter.send(Address(eng.id), Post(" ".join(pings), footer="f", pings=pings), KEY, 0)
@@ -92,19 +90,4 @@ async def test_every_request_is_valid_by_discords_spec(stage, script, adapter, e
     script.reply = None
     await stage.command("member", "list")
 
-    spec = json.loads(SPEC.read_text())
-    for method, path, body in stage.rest.requests:
-        operation = spec["paths"][path][method.lower()]
-        if body is not None:
-            schema = operation["requestBody"]["content"]["application/json"]["schema"]
-            validator = jsonschema.Draft202012Validator(schema | {"components": spec["components"]})
-            assert [error.message for error in validator.iter_errors(_ids_as_text(body))] == [], (method, path)
-
-
-def _ids_as_text(value, name=""):
-    """discord.py sends ids as numbers, which Discord takes, though the spec has them only as strings."""
-    if isinstance(value, dict):
-        return {key: _ids_as_text(inner, key) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_ids_as_text(inner, name) for inner in value]
-    return str(value) if name in ("id", "users", "roles") or name.endswith("_id") else value
+    assert faults_of(stage) == []

@@ -1,14 +1,13 @@
 """The manifest against what the adapter does, and both against Slack's published schemas."""
 
-import json
 import re
 from datetime import UTC, datetime
 from pathlib import Path
 
 import jsonschema
-import pytest
 
 from tests.slack_adapter.bot import Bot
+from tests.specs import faults_of, faults_of_block, needs_specs, spec
 from tests.stages.slack.workspace import MANIFEST
 from whenbot.config.settings import Settings
 from whenbot.platforms.cards import Button, Card, Code, Link, Moment, Strong
@@ -17,9 +16,7 @@ from whenbot.platforms.posts import FOOTER_LIMIT, Address, File, Post
 from whenbot_slack.installation import SCOPES
 
 ROOT = Path(__file__).parents[2]
-SPECS = ROOT.parent / "shared" / "specs" / "slack"
 GRANTED = set(MANIFEST["oauth_config"]["scopes"]["bot"])
-needs_specs = pytest.mark.skipif(not SPECS.is_dir(), reason="Slack's schemas are not beside this checkout")
 
 
 def test_the_start_up_check_and_the_docs_name_the_manifests_scopes():
@@ -72,7 +69,7 @@ async def test_every_subscribed_event_is_handled(stage, bot):
 
 @needs_specs
 def test_the_manifest_is_valid():
-    schema = json.loads((SPECS / "manifest.schema.1.0.0.json").read_text())
+    schema = spec("slack/manifest.schema.1.0.0.json")
     assert [error.message for error in jsonschema.Draft7Validator(schema).iter_errors(MANIFEST)] == []
 
 
@@ -88,9 +85,5 @@ async def test_the_longest_cards_and_posts_are_valid_block_kit(stage, bot):
     for text in ("&" * 4000, "🎉" * 4000, f"a```{'b' * 4000}```c", markdown):
         await bot.send(text, markdown=text is markdown, footer="f" * FOOTER_LIMIT, buttons=buttons)
 
-    schema = json.loads((SPECS / "block-kit.structure.schema.json").read_text())
-    validator = jsonschema.Draft7Validator({**schema, "$ref": "#/definitions/Blocks"})
-    assert [
-        error.message for seen in stage.seen for error in validator.iter_errors(stage.payload(seen)["blocks"])
-    ] == []
-    assert not validator.is_valid([{"type": "section", "txet": "a"}])
+    assert faults_of(stage) == []
+    assert faults_of_block('{"type": "section", "txet": "a"}')
