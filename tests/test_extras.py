@@ -29,7 +29,7 @@ def attached(stage, where="eng"):
 async def test_a_heads_up_goes_once_whatever_is_done_between_it_and_its_post(stage, bot):
     id = id_in(await stage.command("member", HOURLY))
     await bot.advance(minutes=50)
-    for typed in (f'edit {id} "tock"', f"pause {id}", f"resume {id}"):
+    for typed in (f'edit {id} "tock"', f"edit {id} heads-up 20 minutes", f"edit {id} heads-up 10 minutes"):
         await stage.command("member", typed)
         await bot.advance(minutes=1)
     await bot.restart(minutes=7)
@@ -157,3 +157,46 @@ async def test_a_channel_that_was_imported_by_name_is_found_when_its_post_is_due
     await bot.deliver()
     assert (bodies(stage, "support"), await bot.outcomes()) == (["tick"], ["succeeded", "failed"])
     assert "#nowhere" in (await stage.post("@owner")).text
+
+
+@slack
+async def test_there_is_no_heads_up_while_the_budget_is_spent(stage, bot):
+    await stage.command("owner", "prompt every hour in #eng (budget $0.001; heads-up 10 minutes): report")
+    for minutes in (50, 10, 50, 10):
+        await bot.advance(minutes=minutes)
+    assert len(bodies(stage)) == 1
+
+
+@slack
+async def test_a_heads_up_is_replaced_too_and_a_removal_that_fails_is_told_once(stage, bot, monkeypatch):
+    await stage.command("member", HOURLY.replace("minutes)", "minutes; replace previous)"))
+    for minutes in (50, 10, 50, 10):
+        await bot.advance(minutes=minutes)
+    assert bodies(stage) == ["tick"]
+    stage.server.spoil("chat.delete", "cant_delete_message", 9)
+    for _ in range(2):
+        await bot.advance(hours=1)
+        for _ in range(5):
+            await bot.advance(seconds=20)
+    assert len(stage.posts("@member", "couldn't remove")) == 1
+
+
+@slack
+async def test_the_files_of_ended_schedules_make_room_for_new_ones(stage, bot, monkeypatch):
+    monkeypatch.setattr("whenbot.schedules.limits.STORED_BYTES", 1_000)
+    for letter in (b"a", b"b"):
+        card = await stage.dm("member", "remind me in 1 hour to look", files={"a.bin": letter * 900})
+        await bot.advance(days=1)
+    assert "Scheduled" in card.text
+
+
+@slack
+@pytest.mark.parametrize(
+    ("typed", "warning"),
+    [
+        ('remind #eng at 5pm "@raiders doors open"', "@raiders is only text"),
+        ('remind #eng on the last working day of the month at 4pm "Expenses"', "holidays are not left out"),
+    ],
+)
+async def test_a_card_says_what_will_not_work_as_one_might_think(stage, bot, typed, warning):
+    assert warning in (await stage.command("member", typed)).text

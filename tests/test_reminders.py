@@ -71,27 +71,45 @@ async def test_an_unclear_time_in_that_form_is_asked_about(stage, bot):
 
 @pytest.mark.parametrize("way", ["mention", "dm", "command"])
 async def test_a_correction_changes_only_the_speaker_s_latest_with_no_model(stage, bot, model, way):
+    say = getattr(stage, way)
     for name, text in (("owner", "first"), ("owner", "second"), ("member", "third")):
-        await stage.command(name, f'remind #eng tomorrow at 7am "{text}"')
-    assert "Changed" in (await getattr(stage, way)("owner", "actually make it 8:30am")).text
-    assert [(one.text, one.next_slot.minute) for one in await bot.stored()] == [
-        ("first", 0),
-        ("third", 0),
-        ("second", 30),
-    ]
+        await say(name, f'remind me tomorrow at 7am "{text}"')
+    assert "Changed" in (await say("owner", "actually make it 8:30am")).text
+    assert {one.text: one.next_slot.minute for one in await bot.stored()} == {"first": 0, "second": 30, "third": 0}
     assert model.requests == []
 
 
 @slack
-@pytest.mark.parametrize("since", ["a question", "an hour", "a cancel"])
+@pytest.mark.parametrize(
+    "since",
+    ["remind me Friday at 7 to call", "remind me today at 1pm to call", "pause {} for 2 hours", "cancel {}", ""],
+)
 async def test_a_correction_is_not_taken_to_be_about_an_earlier_schedule(stage, bot, since):
     id = id_in(await stage.dm("member", "remind me tomorrow at 7am to stretch"))
-    if since == "an hour":
-        await bot.advance(minutes=61)
-    else:
-        await stage.dm("member", "remind me Friday at 7 to call" if since == "a question" else f"cancel {id}")
+    await (stage.dm("member", since.format(id)) if since else bot.advance(minutes=61))
     assert "Changed" not in (await stage.dm("member", "actually make it 8:30am")).text
     assert (await bot.only()).version == 1
+
+
+async def test_a_correction_from_another_place_is_asked_about_in_private(stage, bot):
+    await stage.command("member", "remind me tomorrow at 7am to see the doctor")
+    question = await stage.mention("member", "actually make it 8:30am", channel="support")
+    assert (question.private, (await bot.only()).version) == (True, 1)
+    await stage.click("member", question, "Yes, change it")
+    assert (await bot.only()).next_slot.minute == 30
+
+
+async def test_a_snooze_stays_in_its_workspace_and_never_doubles_the_next_time(stage, bot):
+    await stage.command("guest", "remind me every day at 9am to stretch")
+    await bot.advance(hours=18, minutes=40)
+    await stage.click("guest", await stage.post("@guest"), "Tomorrow")
+    await bot.advance(days=1)
+    (again,) = stage.posts("@guest")[-1:]
+    await stage.click("guest", again, "1 hour")
+    assert (await bot.outcomes(), [one.workspace for one in await bot.stored()]) == (
+        ["succeeded"] * 2,
+        [stage.workspace] * 2,
+    )
 
 
 @slack

@@ -127,3 +127,37 @@ async def test_making_what_already_exists_asks_first(stage, bot):
 async def test_that_question_gives_away_nobody_s_private_message(stage, bot):
     for name in ("member", "admin"):
         assert "Scheduled" in (await stage.command(name, f"remind {stage.tag('other')} daily at 8am to rest")).text
+
+
+@pytest.mark.parametrize(("change", "hour"), [("9am", 14), ("every day at 8am until June 1", 13)])
+async def test_a_skip_stays_with_its_day_through_an_edit(stage, bot, change, hour):
+    id = id_in(await stage.command("member", DAILY))
+    for typed in (f"skip {id}", f"edit {id} {change}"):
+        await stage.command("member", typed)
+    assert (await bot.only()).next_slot == START.replace(day=13, hour=hour, minute=0)
+
+
+async def test_a_double_click_skips_one(stage, bot):
+    card = await stage.command("member", HOURLY)
+    buttons = dict(card.buttons)
+    for _ in range(2):
+        card.buttons = dict(buttons)
+        await stage.click("member", card, "Skip next")
+    assert await bot.outcomes() == ["skipped"]
+
+
+@pytest.mark.parametrize(("hours", "status"), [(1, "paused"), (3, "active")])
+async def test_a_pause_keeps_its_end_through_a_cancel(stage, bot, hours, status):
+    id = id_in(await stage.command("member", HOURLY))
+    for typed in (f"pause {id} for 2 hours", f"cancel {id}"):
+        await stage.command("member", typed)
+    await bot.advance(hours=hours)
+    await stage.command("member", f"undo {id}")
+    assert ((await bot.only()).status, stage.posts("eng")) == (status, [])
+    await bot.advance(hours=1)
+    assert (await bot.only()).status == "active"
+
+
+async def test_words_after_an_id_are_not_passed_over(stage, bot):
+    id = id_in(await stage.command("member", HOURLY))
+    assert "“Friday” means" in (await stage.command("member", f"skip {id} Friday")).text

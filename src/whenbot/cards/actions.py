@@ -20,6 +20,15 @@ class OnSchedule:
 
 
 @dataclass(frozen=True)
+class Skip:
+    schedule_id: str
+    skipped: int  # as its card showed, so that a double click skips one
+
+    def button(self) -> Button:
+        return Button("Skip next", f"skip:{self.schedule_id}:{self.skipped}")
+
+
+@dataclass(frozen=True)
 class OpenForm:
     schedule_id: str = ""  # to edit; with none, the form is for a new one
 
@@ -127,19 +136,22 @@ _LABELS = {
     Act.RESUME: "Resume",
     Act.CANCEL: "Cancel",
     Act.STOP: "Stop this run",
-    Act.SKIP: "Skip next",
     Act.UNDO: "Undo",
     Act.DUPLICATE: "Duplicate",
 }
 
 
-Action = OnSchedule | OpenForm | TurnPage | Answer | Decline | OnReminder | ReopenReminder | Say | SaveAsFlow | OnTask
+Action = (
+    OnSchedule | Skip | OpenForm | TurnPage | Answer | Decline | OnReminder | ReopenReminder | Say | SaveAsFlow | OnTask
+)
 
 
 def read_action(action: str) -> Action | None:
     match action.split(":"):
         case [act, id, *on_post] if act in _LABELS:
             return OnSchedule(Act(act), id, bool(on_post))
+        case ["skip", id, skipped] if skipped.isdecimal():
+            return Skip(id, int(skipped))
         case ["form", "new"]:
             return OpenForm()
         case ["form", "edit", id]:

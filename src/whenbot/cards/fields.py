@@ -38,7 +38,7 @@ _FIELDS = (
     Field(Key.LATE, "Send late", hint="If I was down at the time: always, never, or a limit.", example="2 hours"),
     Field(Key.HEADS_UP, "Heads-up", hint="A short post this long before each time.", example="10 minutes"),
     _choice(Key.REPLACES, "Replace the previous post", (NO, YES)),
-    Field(Key.ABOVE, "Line above the result", hint="Sent word for word, so it can ping."),
+    Field(Key.ABOVE, "Line above the result", hint='Sent word for word. For a ping, type: edit ID above "@role"'),
     Field(
         Key.GATE,
         "Gate",

@@ -43,7 +43,7 @@ def schedule_line(view: View, now: datetime) -> Line:
     if not view.readable:
         return (Code(schedule.id), f" a private {schedule.kind} by {wording.author(schedule)} · {schedule.status}")
     state = ("next ", wording.moment(schedule.next_slot, schedule, now)) if schedule.next_slot else (schedule.status,)
-    if schedule.resume_at:
+    if schedule.resume_at and schedule.status is Status.PAUSED:
         state = ("paused until ", wording.moment(schedule.resume_at, schedule, now))
     rule = schedule.sound_rule
     repeat = f"{wording.shorten(rule.describe(), 60)}, " if rule and rule.repeats else ""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from whenbot.cards import wording
-from whenbot.cards.actions import Answer, OnSchedule, OpenForm
+from whenbot.cards.actions import Answer, OnSchedule, OpenForm, Skip
 from whenbot.cards.answers import prose
 from whenbot.platforms.cards import Button, Card, Code, Line, Span, Strong
 from whenbot.platforms.mentions import Mention, Mentioned, pieces
@@ -14,7 +14,7 @@ from whenbot.schedules.clauses import write_clauses, write_gate
 from whenbot.schedules.drafts import Draft
 from whenbot.schedules.rights import STOPPING, Act
 from whenbot.schedules.transitions import ON_TRIAL
-from whenbot.schedules.vetting import wanted_pings
+from whenbot.schedules.vetting import plain_name, wanted_pings
 from whenbot.schedules.views import View
 from whenbot.store.options import Watch
 from whenbot.store.records import Schedule
@@ -73,7 +73,11 @@ def _buttons(view: View) -> tuple[Button, ...]:
     spare = set() if rule and rule.repeats else {Act.SKIP, Act.DUPLICATE}
     spare |= {Act.UNDO} if all(to.id in schedule.declined for to in schedule.targets) else set()
     acts = [act for act in offered if act not in spare and (view.readable or act in STOPPING)]
-    buttons = [(OpenForm(schedule.id) if act is Act.EDIT else OnSchedule(act, schedule.id)).button() for act in acts]
+    special: dict[Act, OpenForm | Skip] = {
+        Act.EDIT: OpenForm(schedule.id),
+        Act.SKIP: Skip(schedule.id, len(view.skipped)),
+    }
+    buttons = [(special.get(act) or OnSchedule(act, schedule.id)).button() for act in acts]
     if view.skipped and view.readable and schedule.status is not Status.CANCELLED:
         buttons.append(OnSchedule(Act.UNDO, schedule.id).button("Undo skip"))
     return tuple(buttons)
@@ -162,7 +166,7 @@ def _spend(month: Month | None) -> Iterator[Line]:
 
 
 def _warnings(schedule: Schedule, now: datetime) -> Iterator[Line]:
-    if schedule.resume_at:
+    if schedule.resume_at and schedule.status is Status.PAUSED:
         yield (Strong("Paused"), " until ", wording.moment(schedule.resume_at, schedule, now))
     elif schedule.status is Status.PAUSED:
         yield (Strong("Paused"), f": {schedule.reason or 'nothing is sent until it is resumed.'}")
@@ -173,6 +177,16 @@ def _warnings(schedule: Schedule, now: datetime) -> Iterator[Line]:
         )
     if schedule.failures:
         yield (f"Its last {wording.plural(schedule.failures, 'run')} failed. See ", Code(f"history {schedule.id}"), ".")
+    if name := plain_name(schedule):
+        yield prose(
+            f"{name} is only text, and notifies nobody. To ping, type `edit {schedule.id}` and the new words, "
+            "picking it from the list that opens at @."
+        )
+    if (rule := schedule.sound_rule) and rule.ignores_holidays and schedule.status in LIVE:
+        yield prose(
+            "Public holidays are not left out. Add a country's to its time, like “except UK holidays”. "
+            "An admin can do that for all new schedules, with `holidays UK`."
+        )
     if schedule.checked_at:
         muted = {mention.kind for mention in wanted_pings(schedule) if mention.token not in schedule.pings}
         if muted - {Mentioned.PERSON}:

@@ -11,6 +11,7 @@ from whenbot.chat.visit import Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.events import Placement, Reply
 from whenbot.schedules import rights
+from whenbot.schedules.rights import Act
 
 
 async def take(parts: Parts, visit: Visit, action: str) -> Reply:
@@ -24,6 +25,10 @@ async def take(parts: Parts, visit: Visit, action: str) -> Reply:
         case actions.OnSchedule(act, schedule_id, on_post):
             reply = await parts.commands.act(visit, act, schedule_id)
             return replace(reply, placement=Placement.PRIVATE) if on_post else reply
+        case actions.Skip(schedule_id, skipped):
+            view, _ = await parts.operations.views.find(visit.actor, schedule_id, Act.SKIP)
+            again = len((await parts.operations.views.in_full(view, visit.now)).skipped) > skipped
+            return await parts.commands.act(visit, Act.VIEW if again else Act.SKIP, schedule_id)
         case actions.TurnPage(number, ended):
             return await parts.commands.page(visit, number, ended)
         case actions.Answer(approval_id, position):

@@ -36,8 +36,8 @@ _ACTS = {"show": Act.VIEW, "delete": Act.CANCEL, "copy": Act.DUPLICATE} | {
 _NEWS = {Act.RUN: "Running now", Act.RESUME: "Resumed", Act.STOP: "Stopped the run"}
 _NEWS |= {Act.PREVIEW: "Previewing. The result comes by DM", Act.SKIP: "Skipped", Act.UNDO: "Restored"}
 _NEWS[Act.DUPLICATE] = "Copied, and paused until you resume it"
-_UNTIL = re.compile(r"(?is)(?P<reference>.{1,80}?)\s+(?P<until>(?:until|till|for)\s.*)")
-_NEXT = re.compile(r"(?i)^(?:the )?next (?:(?:one |time |run )?of )?|\s+next$")
+_UNTIL = re.compile(r"(?is)(?P<reference>.{1,80}?)\s+(?P<until>(?:until|till|through|thru|for)\s.*)")
+_NEXT = re.compile(r"(?i)^(?:the )?next (?:(?:one |time |run )?of )?|(?:^|\s+)next$")
 ON_ONE = {*_ACTS, "edit", "result"}
 _AN_ID = re.compile(r"[b-df-hj-np-tv-z2-9]{4,8}", re.IGNORECASE)
 
@@ -84,12 +84,16 @@ class Commands:
             return await self._history(visit, rest)
         if word == "timezone":
             return await self.scheduling.zone(visit, rest)
+        if word == "skip":
+            rest = _NEXT.sub("", rest)
         if word in ON_ONE and not rest:
             raise BadInput(f"Which one? Give its id, as in `{word} k7m2pq`. `list` shows the ids.")
         if word == "pause" and (said := _UNTIL.fullmatch(rest)) and not await self._is_named(visit, rest):
             return await self._pause_until(visit, _bare(said["reference"]), said["until"])
-        if word == "skip":
-            rest = _NEXT.sub("", rest)
+        if word in _ACTS and (words := _first_word(rest))[1] and _AN_ID.fullmatch(id := _bare(words[0])):
+            unread = BadInput(f"I can't tell what “{words[1][:40]}” means there. This works: `{word} {id}`.")
+            if not await self._is_named(visit, rest):
+                raise unread
         if word in _ACTS:
             return await self.act(visit, _ACTS[word], _bare(rest))
         if word == "result":

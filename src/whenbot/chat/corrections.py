@@ -4,20 +4,17 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from whenbot.chat.pending import from_approval
+from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
-from whenbot.store import approvals, latest, remarks
+from whenbot.store import latest, remarks
+from whenbot.store.records import Schedule
 
 _JUST = timedelta(hours=1)
 
 
-def corrected(connection: Connection, actor: Actor, now: datetime) -> str | None:
-    """Its id, unless they have begun on something else since: a request that is still unsettled, or talk."""
+def corrected(connection: Connection, actor: Actor, now: datetime) -> tuple[Schedule, bool] | None:
+    """And whether that is sure: it was the last thing that they did, and here. After talk, the agent knows better."""
     saved = latest.last_saved(connection, actor.platform, actor.id, now - _JUST)
     if saved is None or remarks.count_by(connection, actor.platform, actor.id, saved.at):
         return None
-    for subject in ("pending", "zone"):
-        asked = approvals.newest_open(connection, actor.platform, actor.id, subject, now)
-        if asked and asked.id > saved.entry_id and from_approval(asked)[0].edits != saved.schedule.id:
-            return None
-    return saved.schedule.id
+    return (saved.schedule, saved.said_in == actor.channel) if rights.can_name(actor, saved.schedule, True) else None

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 
+from sqlalchemy import Connection
+
 from whenbot.cards import wording
 from whenbot.cards.answers import remark_card, who_can_help
 from whenbot.cards.forms import read_sheet_action
@@ -37,8 +39,9 @@ from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import limits, rights
 from whenbot.schedules.actors import Actor, identify, viewpoint_of
 from whenbot.schedules.operations import Operations
-from whenbot.store import events
+from whenbot.store import events, latest
 from whenbot.store.database import Database
+from whenbot.timing import is_correction
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +74,7 @@ class Desk:
         visit = Visit(self._clock(), event.text if isinstance(event, Typed) and event.via is Via.COMMAND else "")
         try:
             changes = not isinstance(event, HomeOpened | Typing)
-            if changes and not await self._database.write(events.is_new, event.platform, event.id, visit.now):
+            if changes and not await self._database.write(_is_new, event, visit.now):
                 return None
             visit.actor = await self._identify(event)
             reply = await self._answer(event, visit)
@@ -138,3 +141,10 @@ class Desk:
                 return remark_card(str(error), visit.typed)
         log.error("A request on %s failed", event.platform, exc_info=error)
         return remark_card(f"{wording.OUR_FAULT} Try again.", visit.typed)
+
+
+def _is_new(connection: Connection, event: Doing, now: datetime) -> bool:
+    new = events.is_new(connection, event.platform, event.id, now)
+    if new and not (isinstance(event, Typed) and is_correction(event.text[: limits.REQUEST])):
+        latest.move_on(connection, event.platform, event.person)
+    return new

@@ -35,6 +35,8 @@ class Forms:
 
     async def open(self, visit: Visit, reference: str = "") -> Reply:
         """With no reference, for a new schedule."""
+        if visit.files:
+            raise BadInput("A form takes no files. Fill it in first, and then send them with `edit ID`.")
         actor = visit.actor
         opened = OpenSheet(await self.editor.open(actor, reference, visit.now), actor.channel, actor.thread, visit.now)
         id = await self.editor.database.write(sheets.add, actor, opened, visit.now)

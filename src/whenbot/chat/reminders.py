@@ -72,6 +72,13 @@ class Reminders:
         """A one-off that has been sent is moved. Anything else has times of its own to keep, so a one-off is added."""
         pending = replace(visit.pending(phrase), exact=reminder.text, files=reminder.extras.files, news="Snoozed")
         actor = visit.actor
+        viewpoint = await self.database.read(viewpoint_of, actor, visit.now)
+        with suppress(ZoneNeeded):
+            if (
+                isinstance(rule := read_phrase(phrase, viewpoint), Rule)
+                and rule.next_after(visit.now) == reminder.next_slot
+            ):
+                return Reply(Card("It comes again then anyway", reminder.text))
         just = await self.database.read(latest.last_saved, actor.platform, actor.id, visit.now - _DOUBLE_CLICK)
         if (
             just
@@ -84,8 +91,9 @@ class Reminders:
         return await self.scheduling.request(visit, pending)
 
     async def _own(self, visit: Visit, id: str) -> Schedule:
-        view, actor = await self.views.find(visit.actor, id)
-        if not (rights.is_reminder(view.schedule) and rights.receives(actor, view.schedule)):
+        """From here on, they act in its workspace."""
+        view, visit.actor = await self.views.find(visit.actor, id)
+        if not (rights.is_reminder(view.schedule) and rights.receives(visit.actor, view.schedule)):
             raise BadInput(f"{id} is no longer a reminder of yours. `show {id}` has it.")
         return view.schedule
 

@@ -17,7 +17,7 @@ from whenbot.platforms.events import Placement, Reply
 from whenbot.platforms.posts import File
 from whenbot.schedules import uploads
 from whenbot.schedules.actors import Actor, viewpoint_of
-from whenbot.schedules.clauses import opens_with_clause, read_clauses, take_clauses
+from whenbot.schedules.clauses import Clauses, opens_with_clause, read_clauses, take_clauses
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.proposals import Proposal, Revision
 from whenbot.schedules.rights import Act, NeedsConfirmation
@@ -92,9 +92,18 @@ class Scheduling:
 
     async def correct(self, visit: Visit, pending: Pending) -> Reply | None:
         """None unless it corrects the schedule that they have just made."""
-        if is_correction(pending.text) and (id := await self._database.read(corrected, visit.actor, visit.now)):
-            return await self.edit(visit, id, pending)
-        return None
+        found = await self._database.read(corrected, visit.actor, visit.now) if is_correction(pending.text) else None
+        if found is None:
+            return None
+        schedule, sure = found
+        if sure:
+            return await self.edit(visit, schedule.id, pending)
+        pending = replace(pending, edits=schedule.id, version=schedule.version)
+        question = f"Is that a change to {schedule.id}, “{wording.gist(schedule)}”? If not, ask me again in full."
+        asked = await self._ask(
+            visit, visit.actor, "pending", pending, question, (Option("Yes, change it"), _NEVER_MIND)
+        )
+        return visit.privately(asked.card)
 
     async def zone(self, visit: Visit, written: str) -> Reply:
         if written:
@@ -219,6 +228,7 @@ class Scheduling:
             revision = replace(revision, clauses=read_clauses(pending.text))
             return _Saved(await self._operations.edit(actor, pending.edits, revision, visit.now), ())
         if pending.exact:
+            revision = replace(revision, clauses=Clauses(heads_up=0))
             read: Request | Change | Proposal | Question = _reminder(pending, viewpoint)
         elif pending.whole:
             read = read_request(take_clauses(pending.text)[0], viewpoint)

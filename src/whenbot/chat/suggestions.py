@@ -18,10 +18,12 @@ from whenbot.schedules.finding import Finder
 from whenbot.schedules.rights import Act
 from whenbot.store.database import Database
 from whenbot.store.finding import Filter
+from whenbot.store.states import LIVE, Status
 from whenbot.timing import Question, Rule, Viewpoint, format_instant, read_change, read_request, zones_like
 
 _MOST, _LONGEST = 25, 100
 _OPENINGS = ("list", "week", "new", "history", "settings", "help")
+_STATUSES: dict[str, tuple[Status, ...]] = {"undo": (Status.CANCELLED,), "resume": (Status.PAUSED,)}
 _AGENT = re.compile(r"(?i)(?<!\w)agent\s+(?P<begun>[\w-]*)$")
 
 
@@ -57,7 +59,8 @@ class Suggestions:
                 return _reading(read if isinstance(read, Question) else read.rule, viewpoint, text)
             return ()
         if gap and word in (*ON_ONE, "history"):
-            page = await self.finder.page(actor, Filter(words=tuple(rest.split()), limit=_MOST))
+            statuses = _STATUSES.get(word, LIVE)
+            page = await self.finder.page(actor, Filter(statuses=statuses, words=tuple(rest.split()), limit=_MOST))
             found = [view.schedule for view in page.views if view.readable]
             return [(f"{word} {one.id} · {wording.gist(one)} · {one.status}", f"{word} {one.id}") for one in found]
         return _reading(_time_of(text, viewpoint), viewpoint, text)

@@ -92,7 +92,7 @@ async def audit(offline: Offline, about: str, limit: int, as_json: bool) -> None
     inquiry = Inquiry(reference, person, limit=None if as_json else limit)
     found = await Administration(offline.operations).audits.read(OPERATOR, inquiry)
     if as_json:
-        print(json.dumps([one.model_dump(mode="json", exclude={"untold"}) for one in found.entries]))
+        print(json.dumps([one.model_dump(mode="json", exclude={"untold", "said_in"}) for one in found.entries]))
     else:
         print_card(audit_card(found, find_zone(offline.settings.timezone), offline.now))
 

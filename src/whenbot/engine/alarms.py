@@ -31,12 +31,18 @@ def ring(connection: Connection, settings: Settings, platform: str, now: datetim
 
 def _give_heads_up(connection: Connection, of: Schedule, now: datetime) -> None:
     slot = of.next_slot or now
+    latest = runs.before(connection, of.id, now, 4)
+    # An edit arms it again.
+    if any(one.trigger is Trigger.HEADS_UP and one.expires_at == slot for one in latest):
+        return
     run = runs.new(of, of.heads_up_at, now, RunStatus.DELIVERING, slot)
-    # An edit arms it again, and the database refuses the second.
     if not runs.add(connection, [run._replace(kind=Kind.MESSAGE, trigger=Trigger.HEADS_UP, gating=None)]):
         return
-    if slot - now < _TOO_NEAR:
-        runs.finish(connection, [run.id], Outcome.SKIPPED, "The post itself was due by then.", now)
+    last = next((one for one in latest if one.trigger is Trigger.SLOT), None)
+    capped = last and last.outcome is Outcome.SKIPPED and last.started_at
+    if capped or slot - now < _TOO_NEAR:
+        why = "Its last run was stopped at a budget." if capped else "The post itself was due by then."
+        runs.finish(connection, [run.id], Outcome.SKIPPED, why, now)
         return
     posts = [(to, heads_up_post(of, to, slot - now)) for to in of.targets]
     new = [NewDelivery(run.id, to.platform, of.workspace, to.address, post, now, slot) for to, post in posts]

@@ -10,8 +10,8 @@ from sqlalchemy import Connection
 
 from whenbot.config.settings import Settings
 from whenbot.engine import setbacks
-from whenbot.platforms.posts import Fault, PlatformError, Receipt
-from whenbot.store import deliveries, runs, schedules, sending
+from whenbot.platforms.posts import Fault, PlatformError, Post, Receipt
+from whenbot.store import deliveries, events, runs, schedules, sending
 from whenbot.store.sending import Taken
 from whenbot.store.states import DeliveryStatus, Outcome
 
@@ -104,13 +104,13 @@ def _fail(
 ) -> None:
     if not sending.settle(connection, delivery.id, holder, DeliveryStatus.FAILED, error=str(error), finished_at=now):
         return
+    if delivery.removes:
+        for schedule in schedules.get_many(connection, [delivery.post.footer]):
+            if events.is_new(connection, schedule.platform, f"unremoved:{schedule.id}", now):
+                setbacks.notify(connection, settings, schedule, Post(f"{delivery.post.text} {error}"), now)
+        return
     if delivery.run_id is None:
-        what = (
-            "An earlier post in %s could not be removed: %s"
-            if delivery.removes
-            else "A notice to %s could not be delivered: %s"
-        )
-        log.warning(what, delivery.channel, error)
+        log.warning("A notice to %s could not be delivered: %s", delivery.channel, error)
         return
     reason, halts = str(error), False
     for schedule in schedules.get_many(connection, [runs.get(connection, delivery.run_id).schedule]):

@@ -89,7 +89,7 @@ class Checks:
 
 
 def _check_heads_up(schedule: Schedule, ahead: timedelta, now: datetime) -> None:
-    if schedule.is_gated or schedule.each or not schedule.options.posts:
+    if schedule.is_gated or schedule.each or schedule.options.hold or not schedule.options.posts:
         raise BadInput("A heads-up is for a post that is sure to come, and this one may not.", about="heads_up")
     gap = min((later - slot for slot, later in pairwise(schedule.rule.upcoming(now, _COMPARED))), default=None)
     if gap and ahead >= gap:

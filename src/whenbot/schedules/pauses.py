@@ -1,11 +1,11 @@
 """The ways that a schedule stops and starts again, each within one transaction. Rights are checked before."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput
-from whenbot.schedules import rights, room, trail, waiting
+from whenbot.schedules import rights, room, routines, trail, waiting
 from whenbot.schedules.actors import Actor
 from whenbot.store import deliveries, runs, schedules
 from whenbot.store.records import Schedule
@@ -50,7 +50,7 @@ def cancel(connection: Connection, by: Actor, id: str, now: datetime) -> Schedul
     # Whoever stops what is sent to them has the last word.
     stopped = rights.receives(by, current) and not rights.is_author(by, current)
     declined = (*current.declined, by.id) if stopped and by.id not in current.declined else current.declined
-    return _stop(connection, current, Status.CANCELLED, "", now, declined=declined, resume_at=None)
+    return _stop(connection, current, Status.CANCELLED, "", now, declined=declined)
 
 
 def resume(connection: Connection, by: Actor, checked: Schedule, now: datetime) -> Schedule:
@@ -73,6 +73,8 @@ def resume(connection: Connection, by: Actor, checked: Schedule, now: datetime) 
 
 def end_pause(connection: Connection, paused: Schedule, now: datetime) -> Schedule:
     """At the time that was set. With no slot left, it stays paused."""
+    if paused.status is not Status.PAUSED:
+        return schedules.save(connection, paused.but(paused_at=None, resume_at=None))
     after = (paused.resume_at or now) - _TICK
     if paused.sound_rule and (resumed := _start(connection, None, paused.but(checked_at=None), after, now)):
         return resumed
@@ -85,12 +87,30 @@ def skip(connection: Connection, by: Actor, id: str, now: datetime) -> Schedule:
         raise BadInput(f"{id} is paused, so it has no next time to skip.")
     if (slot := current.next_slot) is None:
         raise waiting.ended(current)
+    slot = routines.first_active(current, slot)
     runs.record(connection, current, slot, Outcome.SKIPPED, f"{by.name or 'The operator'} chose to skip it.", now)
     waiting.drop_heads_up(connection, id, "What it was about was skipped.", now)
     trail.note(connection, by, Deed.SKIPPED, current, now, format_instant(slot, current.zone, now))
     schedules.advance(connection, [(id, current.rule.next_after(slot))])
     schedules.set_columns(connection, [id], changed_at=now)
     return schedules.get(connection, id)
+
+
+def carry_skips(connection: Connection, before: Schedule, edited: Schedule, now: datetime) -> datetime | None:
+    """Gives the edited rule's next slot. A skip stays with its day, if there is one slot on that day either way."""
+    skipped, slot = runs.skipped_ahead(connection, before.id, now), edited.next_slot
+    runs.unskip(connection, before.id, now)
+    days = {_only_day(before, one) for one in skipped if edited.rule.repeats} - {None}
+    while slot and edited.rule.repeats and (slot in skipped or _only_day(edited, slot) in days):
+        runs.record(connection, edited, slot, Outcome.SKIPPED, "It was skipped before its time was changed.", now)
+        slot = edited.rule.next_after(slot)
+    return slot
+
+
+def _only_day(of: Schedule, slot: datetime) -> date | None:
+    day = slot.astimezone(of.zone).date()
+    slots = of.rule.upcoming(datetime.combine(day, time.min, of.zone) - _TICK, 2)
+    return day if [one for one in slots if one.astimezone(of.zone).date() == day] == [slot] else None
 
 
 def undo(connection: Connection, by: Actor, checked: Schedule, now: datetime) -> Schedule:

@@ -56,6 +56,12 @@ def is_active(schedule: Schedule, at: datetime) -> bool:
     return (wall.hour * 60 + wall.minute - hours[0]) % 1_440 <= ((hours[1] - hours[0]) % 1_440 or 1_440)
 
 
+def first_active(schedule: Schedule, slot: datetime) -> datetime:
+    """From this slot on."""
+    later = schedule.rule.upcoming(slot, 1_440) if not is_active(schedule, slot) else ()
+    return next((one for one in later if is_active(schedule, one)), slot)
+
+
 def why_asleep(connection: Connection, schedule: Schedule, run: Run, now: datetime) -> str:
     if not switches.routines_on(connection):
         return "Routines were switched off."

@@ -8,6 +8,7 @@ from whenbot.platforms.directory import BOT_NAME
 from whenbot.schedules.actors import Actor
 from whenbot.store import workspaces
 from whenbot.store.columns import new_id
+from whenbot.store.latest import SAVING
 from whenbot.store.records import Schedule
 from whenbot.store.states import Deed
 from whenbot.store.tables import entry
@@ -20,8 +21,12 @@ def note(
 ) -> None:
     """`by` is None for Whenbot itself. `of` is the schedule, or for any other change an actor in its workspace."""
     logged = deed in _FOR_THE_LOG and workspaces.policy(connection, of.platform, of.workspace).log_channel
-    whose = {"person": by.id if by else "", "person_name": (by.name or "the operator") if by else BOT_NAME}
+    whose: dict[str, object] = {
+        "person": by.id if by else "",
+        "person_name": (by.name or "the operator") if by else BOT_NAME,
+    }
     where = {"platform": of.platform, "workspace": of.workspace}
+    whose["said_in"] = by.channel if by and deed in SAVING else None
     about = {"schedule_id": of.id if isinstance(of, Schedule) else "", "deed": deed, "detail": detail}
     connection.execute(
         insert(entry), {"id": new_id(), "at": now, "untold": bool(logged) or None} | whose | where | about

@@ -51,7 +51,7 @@ def edit(connection: Connection, actor: Actor, edited: Schedule, new_rule: bool,
     if new_rule and not current.rule.repeats:
         waiting.drop_slots(connection, current.id, "It was moved to another time.", now)
     if new_rule:
-        runs.unskip(connection, current.id, now)
+        edited = edited.but(next_slot=pauses.carry_skips(connection, current, edited, now))
     if edited.name and edited.name != current.name:
         room.check_names(connection, [edited])
     if work_of(edited) != work_of(current):
@@ -62,7 +62,7 @@ def edit(connection: Connection, actor: Actor, edited: Schedule, new_rule: bool,
     if new_rule and status is not Status.PAUSED:
         if next_slot and next_slot <= now:
             runs.add(connection, [runs.new(current, next_slot, now)])
-        status, next_slot = Status.ACTIVE, edited.next_slot
+        status, next_slot = Status.ACTIVE if edited.next_slot else Status.FINISHED, edited.next_slot
     state = {name: getattr(current, name) for name in _NOT_EDITED}
     if current.reason != ON_TRIAL and (edited.author != current.author or edited.targets != current.targets):
         state["reason"] = ""

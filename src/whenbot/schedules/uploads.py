@@ -1,7 +1,7 @@
 """Keeps the files that a person attaches, as far as there is room for them."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
@@ -35,10 +35,13 @@ def keep(
         raise BadInput(f"The file {_plain(empty[0])} is empty. Attach it again.")
     kept = tuple(files.add(connection, _plain(name), content, actor.id, now) for name, content in contents)
     if not actor.is_owner and files.size_stored_by(connection, actor.id) > limits.STORED_BYTES:
-        raise BadInput(
-            f"I keep {limits.STORED_BYTES // 1_000_000} MB of files for each person, and this would be more. "
-            "`edit ID no files` takes them off a schedule, and frees their room within two days."
-        )
+        # Those of the last day may be waiting for the answer to a question.
+        files.sweep(connection, now - timedelta(days=1), actor.id, of_ended=True)
+        if files.size_stored_by(connection, actor.id) > limits.STORED_BYTES:
+            raise BadInput(
+                f"I keep {limits.STORED_BYTES // 1_000_000} MB of files for each person, and this would be more. "
+                "Cancel a schedule that has some, or use `edit ID no files`. Their room is free within a day."
+            )
     return kept
 
 

@@ -1,5 +1,6 @@
 """Asks the platform whether a schedule's author, and the bot, may do what it says."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,7 +9,7 @@ from whenbot.config.errors import BadInput, NotAllowed, WhenbotError, concerning
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Access, Channel, Role, personal_workspace
-from whenbot.platforms.mentions import Mention, Mentioned, mentions_in
+from whenbot.platforms.mentions import CODE, Mention, Mentioned, mentions_in, pieces
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import rights
 from whenbot.schedules.actors import OPERATOR, Actor, identify
@@ -16,12 +17,23 @@ from whenbot.store.database import Database
 from whenbot.store.records import EACH_PERSON, Place, Schedule
 from whenbot.store.states import Kind
 
+_PLAIN_NAME = re.compile(rf"{CODE}|(?<!\S)(?P<name>@[^\W\d][\w-]{{1,40}})")
+
 
 def wanted_pings(schedule: Schedule) -> list[Mention]:
+    return [mention for mention in mentions_in(_may_ping(schedule)) if mention.kind is not Mentioned.CHANNEL]
+
+
+def plain_name(schedule: Schedule) -> str:
+    """An @name that was typed out, and so is no mention."""
+    texts = (piece for piece in pieces(_may_ping(schedule)) if isinstance(piece, str))
+    return next((match["name"] for text in texts for match in _PLAIN_NAME.finditer(text) if match["name"]), "")
+
+
+def _may_ping(schedule: Schedule) -> str:
     if all(target.is_person for target in schedule.targets):
-        return []
-    words = schedule.text if schedule.kind is Kind.MESSAGE and schedule.text else schedule.extras.above
-    return [mention for mention in mentions_in(words) if mention.kind is not Mentioned.CHANNEL]
+        return ""
+    return schedule.text if schedule.kind is Kind.MESSAGE and schedule.text else schedule.extras.above
 
 
 async def vet(adapters: Mapping[str, Adapter], author: Actor, schedule: Schedule, now: datetime) -> Schedule:

@@ -73,12 +73,20 @@ def remove_previous(connection: Connection, sent: str, now: datetime) -> None:
         return
     there = select(delivery).filter_by(platform=new.platform, channel=new.channel, thread=new.thread, status=State.SENT)
     earlier = there.join(run).where(run.c.schedule_id == new.schedule_id, run.c.id < new.run_id)
-    posts = earlier.where(run.c.trigger.in_([Trigger.SLOT, Trigger.RUN_NOW])).order_by(run.c.id.desc())
-    if old := connection.execute(posts.limit(1)).first():
-        notice = Post(f"I couldn't remove the earlier post of {new.schedule_id}.")
+    earlier = earlier.where(run.c.trigger.in_([Trigger.SLOT, Trigger.RUN_NOW, Trigger.HEADS_UP])).add_columns(
+        run.c.trigger
+    )
+    ids: list[str] = []
+    # Its own heads-up goes too.
+    for old in connection.execute(earlier.order_by(run.c.id.desc()).limit(3)).all():
+        ids += reversed([old.post_id, *(old.later_ids or "").split()])
+        if old.trigger is not Trigger.HEADS_UP:
+            break
+    if ids:
+        # Should it fail, this is what the author of the schedule in its footer is told.
+        notice = Post(f"I couldn't remove an earlier post of {new.schedule_id}, so it stays.", footer=new.schedule_id)
         to = Address(new.channel, new.is_person, new.thread)
         (id,) = add(connection, [NewDelivery(None, new.platform, new.workspace, to, notice, now)], now)
-        ids = reversed([old.post_id, *(old.later_ids or "").split()])
         connection.execute(update(delivery).filter_by(id=id).values(removes=" ".join(ids)))
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete, func, insert, select
 from whenbot.platforms.posts import File
 from whenbot.store.deliveries import POST
 from whenbot.store.extras import Extras
+from whenbot.store.states import LIVE
 from whenbot.store.tables import delivery, file, schedule
 
 
@@ -31,12 +32,13 @@ def size_stored_by(connection: Connection, person: str) -> int:
     return int(connection.scalar(select(func.sum(file.c.size)).filter_by(person=person)) or 0)
 
 
-def sweep(connection: Connection, before: datetime, person: str | None = None) -> None:
+def sweep(connection: Connection, before: datetime, person: str | None = None, of_ended: bool = False) -> None:
     """Removes the older files that no schedule or waiting post carries."""
     old = select(file.c.id).where(file.c.stored_at <= before)
     if not (spare := set(connection.scalars(old if person is None else old.filter_by(person=person)))):
         return
     extras = select(schedule.c.extras_json).where(schedule.c.extras_json.contains('"files":'))
+    extras = extras.where(schedule.c.status.in_(LIVE)) if of_ended else extras
     spare -= {one.id for stored in connection.scalars(extras) for one in Extras.loads(stored).files}
     posts = select(delivery.c.post_json).where(delivery.c.finished_at.is_(None))
     spare -= {one.id for stored in connection.scalars(posts) for one in POST.validate_json(stored).files}

@@ -3,27 +3,41 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select, update
 
 from whenbot.store import schedules
 from whenbot.store.records import Schedule
 from whenbot.store.states import Deed, Status
 from whenbot.store.tables import entry
 
+SAVING = (Deed.CREATED, Deed.EDITED, Deed.MOVED)
+
 
 class Saved(NamedTuple):
     schedule: Schedule
     entry_id: str
     at: datetime
+    said_in: str | None
 
 
 def last_saved(connection: Connection, platform: str, person: str, since: datetime) -> Saved | None:
     """None if it has since been cancelled, or has become someone else's."""
-    query = select(*entry.c["schedule_id", "id", "at"]).filter_by(platform=platform, person=person)
-    query = query.where(entry.c.deed.in_([Deed.CREATED, Deed.EDITED, Deed.MOVED])).order_by(entry.c.id.desc())
+    query = select(*entry.c["schedule_id", "id", "at", "said_in"]).filter_by(platform=platform, person=person)
+    query = query.where(entry.c.deed.in_(SAVING)).order_by(entry.c.id.desc())
     if (last := connection.execute(query.limit(1)).first()) is None or last.at < since:
         return None
     for one in schedules.get_many(connection, [last.schedule_id]):
         if one.author == person and one.status is not Status.CANCELLED:
-            return Saved(one, last.id, last.at)
+            return Saved(one, last.id, last.at, last.said_in)
     return None
+
+
+_theirs = select(entry.c.id).where(entry.c.platform == bindparam("on"), entry.c.person == bindparam("who"))
+# A form's save can be followed by its pause.
+_newest = _theirs.order_by(entry.c.id.desc()).limit(2).correlate(None)
+_MOVE_ON = update(entry).where(entry.c.id.in_(_newest), entry.c.said_in.is_not(None)).values(said_in=None)
+
+
+def move_on(connection: Connection, platform: str, person: str) -> None:
+    """They have begun on something else."""
+    connection.execute(_MOVE_ON, {"on": platform, "who": person})

@@ -277,6 +277,7 @@ class Entry(Record):
     deed: Deed = Field(sa_type=named(Deed))
     detail: str
     at: At
+    said_in: str | None = None  # the channel where a schedule was saved, until the person does anything else
     untold: bool | None = None  # the log channel has yet to hear of it
 
 

@@ -98,6 +98,12 @@ def skipped_ahead(connection: Connection, schedule_id: str, now: datetime) -> li
     return list(connection.scalars(select(run.c.slot).where(*_skipped(schedule_id, now)).order_by(run.c.slot)))
 
 
+def before(connection: Connection, schedule_id: str, now: datetime, limit: int) -> list[Run]:
+    """Of its latest slots, the newest first."""
+    query = select(run).where(run.c.schedule_id == schedule_id, run.c.slot <= now).order_by(run.c.slot.desc())
+    return Run.all_of(connection.execute(query.limit(limit)))
+
+
 def unskip(connection: Connection, schedule_id: str, after: datetime) -> None:
     connection.execute(delete(run).where(*_skipped(schedule_id, after)))
 

@@ -38,6 +38,11 @@ class Rule:
     def repeats(self) -> bool:
         return not isinstance(self.pattern, Once)
 
+    @property
+    def ignores_holidays(self) -> bool:
+        """It counts working days, and knows of no country's holidays."""
+        return "business day" in self.describe() and not any(isinstance(skip, Holidays) for skip in self.skips)
+
     def next_after(self, instant: datetime) -> datetime | None:
         """The first slot strictly later than `instant`, in UTC."""
         after = instant.astimezone(UTC)

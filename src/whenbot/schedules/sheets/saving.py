@@ -11,7 +11,7 @@ from whenbot.config.settings import Settings
 from whenbot.schedules import pauses, transitions
 from whenbot.schedules.actors import Actor, viewpoint_of
 from whenbot.schedules.sheets.sheet import Key, Sheet
-from whenbot.store import people
+from whenbot.store import people, schedules
 from whenbot.store.records import Schedule
 from whenbot.store.states import Status
 from whenbot.timing import find_zone, zone_name
@@ -48,5 +48,7 @@ def commit(connection: Connection, settings: Settings, checked: Checked, now: da
     if Key.STATUS not in changed:
         return schedule
     if sheet.values[Key.STATUS] == Status.PAUSED:
-        return pauses.pause(connection, actor, schedule.id, now)
+        # Someone may have paused it meanwhile, until a date.
+        current = schedules.get(connection, schedule.id)
+        return current if current.status is Status.PAUSED else pauses.pause(connection, actor, schedule.id, now)
     return pauses.resume(connection, actor, schedule, now)

@@ -1,8 +1,9 @@
 """The five fields that say when: a rule into them, and them into a rule."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
 from whenbot.config.errors import BadInput
@@ -92,7 +93,7 @@ def _rule(when: str, preset: Preset, bounds: dict[Key, str], viewpoint: Viewpoin
         if not when:
             raise BadInput("Say when, like “tomorrow at 9am”, “every weekday at 9:30am” or “0 9 * * 1-5”.")
         if preset is not Preset.WRITTEN:
-            when, first, viewpoint = _repeated(when, preset, viewpoint)
+            when, first, viewpoint = _repeated(when, preset, bounds.get(Key.START), viewpoint)
         try:
             return _read(viewpoint, when, *([] if Key.START in bounds else first), *bounds.values())
         except BadInput:
@@ -107,7 +108,7 @@ def _rule(when: str, preset: Preset, bounds: dict[Key, str], viewpoint: Viewpoin
     return None
 
 
-def _repeated(when: str, preset: Preset, viewpoint: Viewpoint) -> tuple[str, list[str], Viewpoint]:
+def _repeated(when: str, preset: Preset, start: str | None, viewpoint: Viewpoint) -> tuple[str, list[str], Viewpoint]:
     """The phrase for a preset; a start, if it would otherwise begin too soon; and where to read them."""
     once = _read(viewpoint, when)
     if once.repeats or (first := once.next_after(viewpoint.now)) is None:
@@ -116,6 +117,11 @@ def _repeated(when: str, preset: Preset, viewpoint: Viewpoint) -> tuple[str, lis
         return when, [], viewpoint
     if once.zone_implied:
         raise ZoneNeeded
+    # "9am" is then on the day of its start. A fault in that is found later, at its own field.
+    with suppress(BadInput):
+        if start and (begins := _read(replace(viewpoint, zone=once.zone), _ANY_REPEAT, start).start):
+            eve = max(begins - timedelta(seconds=1), viewpoint.now)
+            first = _read(replace(viewpoint, now=eve), when).next_after(eve) or first
     first, viewpoint = first.replace(second=0, microsecond=0), replace(viewpoint, zone=once.zone)
     at = to_wall(first, once.zone)
     names = {"time": format_time(seconds_of(at)), "weekday": WEEKDAY_NAMES[at.weekday()]}

@@ -84,6 +84,7 @@ def upgrade() -> None:
         ),
         sa.Column("detail", sa.String(), nullable=False),
         sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("said_in", sa.String(), nullable=True),
         sa.Column("untold", sa.Boolean(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
