@@ -6,7 +6,6 @@ The time is to the whole answer, which comes after its acknowledgement. The test
 import argparse
 import asyncio
 import itertools
-import os
 import statistics
 import tempfile
 import time
@@ -14,9 +13,9 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from subprocess import DEVNULL
 
-from benchmarks.burst import CHANNELS, WHENBOT
+from benchmarks.burst import CHANNELS
+from benchmarks.running import WHENBOT, environment, load, started
 from tests.stages.discord import DiscordStage
 from tests.stages.slack import SlackStage
 from tests.stages.stage import Stage
@@ -49,17 +48,13 @@ async def main(size: int, folder: Path) -> None:
     async with SlackStage() as slack, DiscordStage() as discord:
         for n in range(CHANNELS):
             slack.slack.add_channel(f"b{n}", ["whenbot"])
-        env = {"PATH": os.environ["PATH"], "WHENBOT_HOME": str(folder), "WHENBOT_WEB": "off"} | slack.env | discord.env
+        env = environment(folder) | slack.env | discord.env
         due = time.time() + 25
         when = datetime.fromtimestamp(int(due), UTC).isoformat()
-        rows = (f"{when},slack:{slack.ids[f'b{n % CHANNELS}']},Reminder {n}" for n in range(size))
-        (folder / "rows.csv").write_text("\n".join(["when,to,text", *rows]))
-        start = {"env": env, "cwd": folder, "stdout": DEVNULL, "stderr": DEVNULL}
-        await (await asyncio.create_subprocess_exec(WHENBOT, "import", "rows.csv", **start)).wait()
-        serve = await asyncio.create_subprocess_exec(WHENBOT, "serve", **start)
+        await load(env, ((when, f"slack:{slack.ids[f'b{n % CHANNELS}']}", f"Reminder {n}") for n in range(size)))
         idle: Times = defaultdict(list)
         busy: Times = defaultdict(list)
-        try:
+        async with started([WHENBOT, "serve"], env):
             for stage in (slack, discord):
                 await stage.connected()
             await asyncio.gather(*(use(stage, idle, lambda: time.time() < due - 8) for stage in (slack, discord)))
@@ -70,9 +65,6 @@ async def main(size: int, folder: Path) -> None:
 
             await asyncio.gather(*(use(stage, busy, bursting) for stage in (slack, discord)))
             print(f"The burst of {size:,} took {time.time() - due:.0f} s. Milliseconds, as median (worst):")
-        finally:
-            serve.terminate()
-            await serve.wait()
     for what in sorted(busy):
         columns = (f"{statistics.median(one[what]) * 1e3:5.0f} ({max(one[what]) * 1e3:4.0f})" for one in (idle, busy))
         print("{:<24} idle {}   in the burst {}".format(what, *columns))

@@ -13,8 +13,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from benchmarks.burst import WHENBOT
 from benchmarks.model import InstantModel
+from benchmarks.running import WHENBOT
 from benchmarks.sink import TOKENS, Sink
 from benchmarks.site import Site
 

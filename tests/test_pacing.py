@@ -77,3 +77,23 @@ async def test_a_reply_passes_a_burst_and_no_second_holds_over_fifty_requests(mo
     await asyncio.gather(*[request(True) for _ in range(200)], *[request(False) for _ in range(20)])
     assert (0.0, False) in begun
     assert all(later - earlier >= 1 for (earlier, _), (later, _) in zip(begun, begun[50:], strict=False))
+
+
+@on("slack")
+async def test_a_workspace_s_limit_holds_every_channel_and_a_channel_s_holds_only_it(stage, bot, monkeypatch):
+    for minutes, channel in ((60, "eng"), (60, "support"), (61, "secret")):
+        await stage.command("member", f'remind #{channel} in {minutes} minutes "tick"', channel=channel)
+    stage.server.spoil("outbox", "429:90", 2)
+    await bot.advance(minutes=60)
+    await bot.advance(minutes=1)
+    assert stage.posts("secret") == []
+    await bot.advance(seconds=40)
+    assert [len(stage.posts(channel)) for channel in ("eng", "support", "secret")] == [1, 1, 1]
+
+    monkeypatch.setattr("whenbot_slack.crowding._RECENT", 600)
+    for minutes, channel in ((1, "eng"), (1, "support"), (2, "secret")):
+        await stage.command("member", f'remind #{channel} in {minutes} minutes "tock"', channel=channel)
+    stage.server.spoil("outbox", "429:90", 2)
+    for _ in range(2):
+        await bot.advance(minutes=1)
+    assert [len(stage.posts(channel)) for channel in ("eng", "support", "secret")] == [1, 1, 2]

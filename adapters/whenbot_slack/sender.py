@@ -12,6 +12,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from whenbot.platforms.posts import TOO_LONG_TO_UPDATE, Address, Fault, PlatformError, Post, Receipt
 from whenbot_slack import files
 from whenbot_slack.api import Api, Json, deadline_in
+from whenbot_slack.crowding import Crowding
 from whenbot_slack.directory import is_dm
 from whenbot_slack.faults import Refusal
 from whenbot_slack.installation import Installation
@@ -37,6 +38,7 @@ class Sender:
         self._names = names
         self._dms: dict[str, str] = {}
         self._joined: dict[str, float] = {}
+        self._crowding = Crowding()
         # Opening and joining are allowed 50 times a minute, so a burst to one place shares one call.
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -134,10 +136,13 @@ class Sender:
         try:
             answer = await self._as_member("chat.postMessage", channel, deadline, json=message.formatted() | where)
         except Refusal as error:
+            if error.retry_after is not None:
+                error.everywhere = self._crowding.is_everywhere(channel, error.retry_after)
             if error.fault is not Fault.PAYLOAD:
                 raise
             log.warning("Slack refused a post's formatting (%s), so it goes as plain text.", error.code)
             answer = await self._as_member("chat.postMessage", channel, deadline, json=message.plain() | where)
+        self._crowding.posted(channel)
         return self._receipt(channel, {**answer.get("message", where), "ts": answer["ts"]}, more)
 
     async def _share(self, post: Post, key: str, channel: str, thread: str, first: str, deadline: float) -> Receipt:

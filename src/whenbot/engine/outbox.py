@@ -30,6 +30,7 @@ AT_ONCE = 100
 _START_WITHIN = 2.0
 # How long a finished attempt waits for others to share its transaction.
 _GATHER = 0.02
+_LONGEST_HOLD = timedelta(minutes=2)  # further ahead, it shows a clock that has been set back
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Outbox:
     wake: Callable[[], None] = lambda: None
     _sending: dict[str, asyncio.Task[None]] = field(default_factory=dict)
     _ended: list[Attempt] = field(default_factory=list)
+    _held_until: datetime | None = None
 
     def __post_init__(self) -> None:
         self._pacing = Pacing(self.adapter.posts_per_second) if self.adapter.posts_per_second else None
@@ -51,6 +53,8 @@ class Outbox:
         """Records the attempts that have ended and begins new ones, in one transaction."""
         began = time.monotonic()
         ended, self._ended = self._ended, []
+        if held_until := self._held(now):
+            room = 0
         try:
             taken, again = await self.database.write(self._exchange, ended, list(self._sending), room, now)
         except Exception:
@@ -58,7 +62,7 @@ class Outbox:
             raise
         for delivery in taken:
             self._sending[delivery.id] = asyncio.create_task(self._attempt(delivery, now, began))
-        return again
+        return held_until or again
 
     async def finish(self, now: Callable[[], datetime]) -> int:
         """Waits for the attempts under way and records them, beginning no more. Says how many there were."""
@@ -66,6 +70,12 @@ class Outbox:
         ended = len(self._ended)
         await self.step(now(), room=0)
         return ended
+
+    def _held(self, now: datetime) -> datetime | None:
+        """Until when the platform takes no post at all."""
+        if self._held_until and not now < self._held_until <= now + _LONGEST_HOLD:
+            self._held_until = None
+        return self._held_until
 
     def _exchange(
         self, connection: Connection, ended: list[Attempt], under_way: list[str], room: int, now: datetime
@@ -97,6 +107,9 @@ class Outbox:
                 result = await self._send(delivery, address, post, taken_at + timedelta(seconds=waited))
         except PlatformError as error:
             result = error
+            if error.everywhere:
+                wait = timedelta(seconds=time.monotonic() - began + (error.retry_after or 0))
+                self._held_until = taken_at + min(wait, _LONGEST_HOLD)
         except Exception:
             log.exception("Delivery %s broke the %s adapter", delivery.id, self.adapter.platform)
             result = PlatformError(Fault.PAYLOAD, wording.OUR_FAULT)

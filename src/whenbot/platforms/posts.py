@@ -59,6 +59,8 @@ class Fault(Enum):
 class PlatformError(WhenbotError):
     """The only error that an adapter's calls raise."""
 
+    everywhere = False  # `retry_after` holds for every place, and not only for this one
+
     def __init__(self, fault: Fault, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.fault = fault
