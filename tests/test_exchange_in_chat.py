@@ -34,7 +34,9 @@ async def test_an_export_comes_by_dm_with_only_what_the_person_may_read(stage, b
         assert (await stage.mention(person, "export")).private
     assert "no schedules" in (await stage.command("other", "export csv")).text
     await bot.advance()
-    own, admins = [(await stage.post(f"@{person}", "Your export")).files for person in ("member", "admin")]
+    sent = {seen.where: seen.files for seen in stage.seen if seen.files}
+    own, admins = sent.pop("@member"), sent.pop("@admin")
+    assert sent == {}
     assert [(b"open" in one["schedules.yaml"], b"hush" in one["schedules.yaml"]) for one in (own, admins)] == [
         (True, True),
         (True, False),

@@ -116,4 +116,5 @@ def _many_objects() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()
         gc.enable()

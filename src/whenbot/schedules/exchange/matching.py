@@ -21,6 +21,8 @@ _TRIED = 10  # of those that differ only in details, so that no file takes quadr
 
 def as_known(written: tuple[Place, ...], known: tuple[Place, ...]) -> tuple[Place, ...]:
     """With what the platform has already said about them."""
+    if not (written and known) or written == known:
+        return written
     found = tuple(next((one for one in known if _is_same(new, one)), new) for new in written)
     return tuple(dict.fromkeys(found)) if len(found) > 1 else found
 

@@ -128,8 +128,10 @@ class Planner:
             wanted |= {"author": new.author, "confirmed": tuple(row.confirmed.split())}
         if all(value == getattr(old, name) for name, value in wanted.items()):
             return old
-        after = old.but(**wanted | {"author": new.author})
-        if after.origin == old.origin and transitions.work_of(after) == transitions.work_of(old):
+        after = Schedule.stored({**vars(old), **wanted, "author": new.author})
+        if (after.text, after.origin) == (old.text, old.origin) and transitions.work_of(after) == transitions.work_of(
+            old
+        ):
             return after
         # What a file says may be private, and is not what was agreed to.
         return after.but(sources=new.sources, confirmed=tuple(given.confirmed.split()), typed_in_public=False)

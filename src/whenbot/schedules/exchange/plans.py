@@ -28,7 +28,7 @@ class Update:
         return f"{self.before.name or self.before.id}: {parts or 'settings'}"
 
 
-@dataclass
+@dataclass(repr=False)  # asyncio takes the repr of a task's result, which would be seconds of work
 class Plan:
     added: list[Schedule] = field(default_factory=list)
     contents: dict[int, Contents] = field(default_factory=dict)  # by position among the added
