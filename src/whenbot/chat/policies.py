@@ -55,6 +55,8 @@ class PolicyCommands:
             case "block":
                 paused = await self.people.block(actor, person.id, now)
                 news = f"can no longer use me here. I paused {wording.plural(paused, 'schedule')} of theirs."
+                if await self.people.has_grant(actor.platform, person.id):
+                    news += " Their grant to use agents still stands elsewhere, until an owner ends it with `revoke`."
             case _:
                 await self.people.unblock(actor, person.id, now)
                 news = "can use me again. Their schedules stay paused until they say `resume all`."

@@ -11,6 +11,7 @@ from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.mentions import Mentioned
 from whenbot.schedules import late, limits, rights, routines
 from whenbot.schedules.actors import Actor
+from whenbot.schedules.clauses import write_amount
 from whenbot.schedules.flows import Document
 from whenbot.schedules.vetting import vet, vet_again, wanted_pings
 from whenbot.store import people, schedules
@@ -49,6 +50,7 @@ class Checks:
             await self.catalogue(schedule)
         if actor.is_operator:
             return await self._unchecked(schedule)
+        await self._check_budget(actor, schedule)
         if schedule.options.replies is Replies.ANSWERED and not actor.policy.members_converse:
             raise BadInput("To answer people's replies, the agent must be open to them. First say `conversation on`.")
         return await vet(self.adapters, actor, schedule, now)
@@ -73,6 +75,15 @@ class Checks:
             if known and same and shared and one.rule.upcoming(new.next_slot, _COMPARED) == slots:
                 return one
         return None
+
+    async def _check_budget(self, actor: Actor, schedule: Schedule) -> None:
+        """A schedule may keep a higher one that an owner gave it."""
+        budget, usual = schedule.options.budget or 0, self.settings.definitions.limits.month
+        if budget > usual:
+            stored = await self.database.read(schedules.get_many, [schedule.id])
+            if not any(budget <= (one.options.budget or 0) for one in stored):
+                with concerning("budget"):
+                    rights.check_owner(actor, f"set a budget above {write_amount(usual)} a month")
 
     async def _unchecked(self, schedule: Schedule) -> Schedule:
         """The facts to go by until the platform has been asked."""

@@ -36,6 +36,10 @@ class People:
             found = await identify(adapter, self.database, self.settings, workspace, id)
         return replace(found, is_owner=id in self.settings.owners_on(platform))
 
+    async def has_grant(self, platform: str, id: str) -> bool:
+        """Even if they have left."""
+        return (await self.database.read(people.profile, platform, id)).granted
+
     async def grant(self, actor: Actor, platform: str, id: str, now: datetime) -> None:
         """It holds in every workspace on that platform."""
         person = await self._to_grant(actor, platform, id)

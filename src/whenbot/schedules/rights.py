@@ -99,9 +99,12 @@ def in_circle(actor: Actor, circle: str | None, channels: Collection[str]) -> bo
 
 
 def can_read_result(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
-    if is_author(actor, schedule) and actor.uses_agents:
-        return True
-    return in_circle(actor, run.circle, channels) and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
+    if not (is_author(actor, schedule) and actor.uses_agents):
+        return in_circle(actor, run.circle, channels) and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
+    # The run may be from before it was theirs, so a grant adds only the people that the schedule is still for.
+    people = [one.id for one in schedule.places if one.is_person or one.is_group]
+    people += [run.person] if run.person and schedule.each else []
+    return actor.is_owner or in_circle(actor, run.circle, {*channels, *people})
 
 
 def can_read_note(actor: Actor, note: Note | Task, channels: Collection[str]) -> bool:
@@ -330,6 +333,8 @@ def check_handing_over(giver: Actor, heir: Actor, schedule: Schedule, readable: 
     """`readable`: both can read it. Whether the heir may post there is for the platform to say."""
     if not (giver.is_operator or is_author(giver, schedule)):
         check_admin(giver, "transfer someone else's schedule")
+        if schedule.uses_tools:
+            check_owner(giver, "transfer someone else's schedule that uses the agent or its tools")
     if not readable:
         whom = "you" if heir.id == giver.id else f"you or {heir.name}"
         raise NotAllowed(f"{schedule.id} belongs to a conversation that {whom} can't read.")

@@ -1,0 +1,53 @@
+"""What a person whom an owner lets use agents may read and spend."""
+
+import pytest
+
+from tests.bot import id_in, on
+from tests.forms import fill
+from tests.rows import Rows
+
+pytestmark = on("slack")
+
+
+@pytest.fixture(autouse=True)
+async def _granted(stage, bot):
+    await stage.command("owner", f"grant {stage.tag('member')}")
+
+
+@pytest.mark.parametrize(("words", "whom", "runs"), [("for each", "team", 3), ("in", "other", 1)])
+async def test_they_read_what_their_own_prompt_wrote_to_other_people(stage, bot, words, whom, runs):
+    id = id_in(await stage.command("member", f"prompt every hour {words} {stage.tag(whom)}: answer our conversation"))
+    await bot.settle(hours=1)
+    await stage.command("member", f"pause {id}")
+    member = await Rows(bot).actor("member")
+    read = [(await bot.operations.views.past_run(member, past.run.id))[1] for past in await bot.runs()]
+    assert [bool(run.result and run.circle) for run in read] == [True] * runs
+
+
+async def test_only_an_owner_sets_a_budget_above_the_default(stage, bot):
+    id = id_in(await stage.command("member", "prompt every hour in #eng, budget $20: say hello"))
+    file = b"- {kind: prompt, when: every hour, to: '#eng', text: hi, settings: budget $21}"
+    refusals = [
+        (await stage.command("member", f"edit {id} budget $100000")).text,
+        (await stage.command("member", "prompt every day at 9am in #eng, budget $21: say hello")).text,
+        (await stage.mention("member", "import", files={"some.yaml": file})).text,
+    ]
+    form = await fill(stage, "member", await stage.command("member", f"edit {id}"), {"Monthly budget": "$21"})
+    for refusal in (*refusals, form.notes["Monthly budget"]):
+        assert "Only an owner of this bot can set a budget above $20 a month" in refusal
+    assert (await bot.only()).options.budget == 20
+
+
+async def test_a_higher_budget_from_an_owner_is_kept_but_neither_raised_nor_copied(stage, bot):
+    id = (await Rows(bot).schedule("prompt", "member", budget=50)).id
+    await stage.command("member", f'edit {id} "say goodbye"')
+    for typed in (f"edit {id} budget $51", f"duplicate {id}"):
+        assert "Only an owner" in (await stage.command("member", typed)).text
+    assert ((await bot.only()).text, (await bot.only()).options.budget) == ("say goodbye", 50)
+    await stage.command("owner", f"edit {id} budget $500")
+    assert (await bot.only()).options.budget == 500
+
+
+async def test_a_block_says_that_a_grant_still_stands(stage):
+    answers = [(await stage.command("admin", f"block {stage.tag(whom)}")).text for whom in ("member", "other")]
+    assert ["stands elsewhere" in text and "revoke" in text for text in answers] == [True, False]
