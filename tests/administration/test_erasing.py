@@ -1,11 +1,16 @@
 """Erasing a person's data."""
 
 import asyncio
+from datetime import UTC
 
 from sqlalchemy import func, select
 
 from tests.bot import id_in, on
-from tests.rows import Rows
+from tests.rows import Rows, shown
+from whenbot.cards.administration import audit_card
+from whenbot.schedules.actors import OPERATOR
+from whenbot.schedules.administration import Administration
+from whenbot.schedules.audits import Inquiry
 from whenbot.store import files, notes, people, remarks, schedules, tables, tasks
 from whenbot.store.columns import new_id
 from whenbot.store.records import Note, Task
@@ -98,3 +103,20 @@ async def test_an_admin_erases_only_in_their_server_and_an_owner_everywhere(stag
     assert (await bot.database.read(people.profile, "discord", stage.ids["member"])).zone
     await erase(stage, "owner", stage.tag("member"))
     assert await bot.database.read(tables_with, stage.ids["member"]) == set()
+
+
+async def test_an_admin_cannot_erase_themselves_even_from_a_dm(stage, bot):
+    await stage.command("admin", 'remind #eng every hour "tick"')
+    for ask in (stage.command, stage.dm):
+        assert "Only an owner of this bot can erase an admin" in (await ask("admin", "erase me")).text
+    await erase(stage, "owner", stage.tag("admin"))
+    assert await bot.stored() == []
+
+
+@on("discord")
+async def test_a_server_that_the_bot_has_left_does_not_keep_anyone_from_erasing_themselves(stage, bot):
+    await Rows(bot).schedule("message", "member", workspace="777")
+    await erase(stage, "member", "me")
+    assert await bot.stored() == []
+    trail = shown(audit_card(await Administration(bot.operations).audits.read(OPERATOR, Inquiry()), UTC, bot.now))
+    assert "someone erased a person's data" in trail

@@ -117,3 +117,22 @@ async def test_cards_fit_with_the_longest_names(stage, bot):
     ):
         assert len(shown(card)) <= 3_000, card.title
         assert all(len(button.action) <= 80 for button in card.buttons)
+
+
+@on("slack")
+async def test_the_recipient_of_a_private_schedule_is_named_only_to_those_who_can_read_it(stage, bot):
+    other = stage.tag("other")
+    alone = id_in(await stage.command("member", f'remind {other} every hour "psst"'))
+    shared = id_in(await stage.command("member", f'remind {other} and {stage.tag("guest")} every hour "hush"'))
+    await stage.command("admin", "log #support")
+    await bot.advance(hours=1)
+    await stage.command("other", f"pause {alone}")
+    await bot.advance(minutes=1)
+    for text in ("psst", "hush"):
+        await stage.click("other", await stage.post("@other", text), "Stop")
+    log, trail = (await stage.post("support")).text, (await stage.command("admin", "audit")).text
+    assert ("its recipient paused this" in log, trail.count("its recipient")) == (True, 3)
+    assert not any(name in log + trail for name in ("other", stage.ids["other"]))
+    assert "no changes to show" in (await stage.command("admin", f"audit {other}")).text
+    for id in (alone, shared):
+        assert "@other" in (await stage.command("member", f"audit {id}")).text

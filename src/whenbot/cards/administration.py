@@ -12,6 +12,8 @@ from whenbot.platforms.mentions import Mention, Mentioned, pieces
 from whenbot.schedules.audits import Audit
 from whenbot.schedules.erasure import Extent
 from whenbot.schedules.policies import Overview, quota_of, role_names
+from whenbot.store.entries import RECIPIENT
+from whenbot.store.erasing import NOBODY
 from whenbot.store.records import Entry
 from whenbot.store.states import Deed
 from whenbot.timing import Holidays, format_instant
@@ -21,6 +23,7 @@ _NAMED = 5
 _DEEDS = {
     Deed.SET: "",
     Deed.ERASED: " erased a person's data",
+    Deed.IMPORTED: " imported schedules",
     Deed.FAILED: " could not complete a run of ",
     Deed.SKIPPED: " skipped a time of ",
 }
@@ -101,12 +104,20 @@ def _extent_lines(extent: Extent) -> tuple[Line, ...]:
 
 def _entry_line(entry: Entry, zone: tzinfo, now: datetime) -> Line:
     at = entry.at.replace(second=0, microsecond=0)
-    line: Line = (Moment(at, format_instant(at, zone, now)), " ", Strong(wording.shorten(entry.person_name, 40)))
+    line: Line = (Moment(at, format_instant(at, zone, now)), " ", _doer(entry))
     line += (_DEEDS.get(entry.deed, f" {entry.deed} "), Code(entry.schedule_id) if entry.schedule_id else "")
     if entry.detail:
         reads_on = entry.deed in (Deed.SET, Deed.TRANSFERRED) or entry.detail.startswith("until ")
         line += (" " if reads_on else ": ", *pieces(wording.shorten(entry.detail, 160)))
     return tuple(span for span in line if span)
+
+
+def _doer(entry: Entry) -> Span:
+    if entry.person_name == RECIPIENT and entry.person:
+        return Mention(Mentioned.PERSON, entry.person)
+    if entry.person_name == NOBODY and entry.deed is Deed.ERASED:
+        return Strong("someone")
+    return Strong(wording.shorten(entry.person_name, 40))
 
 
 def _mentions(kind: Mentioned, ids: Sequence[str]) -> list[Span]:

@@ -42,15 +42,21 @@ class Audits:
             where, own = {"schedule_id": view.schedule.id}, rights.is_author(actor, view.schedule)
         if not own:
             rights.check_admin(actor, "read the audit trail, other than of their own schedule")
-        size = inquiry.limit
-        found = await self.database.read(entries.listed, where, inquiry.person, inquiry.offset, size and size + 1)
+        size, person, unreadable = inquiry.limit, inquiry.person, set[str]()
+        if person not in ("", actor.id):
+            # Even unnamed, a line in one person's trail would say whom that schedule writes to.
+            received = set(await self.database.read(entries.received, where, person))
+            unreadable = received - await self._readable(actor, received)
+        found = await self.database.read(entries.listed, where, person, inquiry.offset, size and size + 1, unreadable)
         shown = found[:size] if actor.is_operator else await self._censored(actor, found[:size])
         return Audit(tuple(shown), len(found) > len(shown))
 
+    async def _readable(self, actor: Actor, ids: set[str]) -> set[str]:
+        views = await self.views.of(actor, await self.database.read(schedules.get_many, list(ids)))
+        return {view.schedule.id for view in views if view.readable}
+
     async def _censored(self, actor: Actor, found: list[Entry]) -> list[Entry]:
-        ids = list({one.schedule_id for one in found})
-        views = await self.views.of(actor, await self.database.read(schedules.get_many, ids))
-        readable = {view.schedule.id for view in views if view.readable}
+        readable = await self._readable(actor, {one.schedule_id for one in found})
         edited = await self.database.read(entries.last_edits, readable)
         named = {m.id for one in found for m in mentions_in(one.detail) if m.kind is Mentioned.CHANNEL}
         hidden = named - await self.views.readable(actor, named)
@@ -64,7 +70,10 @@ class Audits:
             outdated = one.deed is Deed.PAUSED and not one.person and one.id < edited.get(one.schedule_id, "")
             return one.detail if one.schedule_id in readable and not outdated else ""
 
-        return [Entry.stored(vars(one) | {"detail": detail(one)}) for one in found]
+        def person(one: Entry) -> str:
+            return "" if one.person_name == entries.RECIPIENT and one.schedule_id not in readable else one.person
+
+        return [Entry.stored(vars(one) | {"detail": detail(one), "person": person(one)}) for one in found]
 
 
 def _written(piece: str | Mention, hidden: set[str]) -> str:

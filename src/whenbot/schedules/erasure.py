@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
+from whenbot.platforms.directory import Role, personal_workspace
 from whenbot.platforms.posts import Post
 from whenbot.schedules import pauses, rights, trail, waiting
 from whenbot.schedules.actors import Actor
@@ -38,6 +39,8 @@ class Erasure:
         themselves = (platform, id) == (actor.platform, actor.id)
         if not themselves:
             rights.check_over(actor, await self.people.known(platform, actor.workspace, id), "erase")
+        elif not actor.is_owner and await self._is_an_admin_anywhere(actor):
+            rights.check_owner(actor, "erase an admin")
         whose = Scope(platform, None if themselves or actor.is_owner else actor.workspace, id)
         # Only on Discord is one person in several workspaces, whose admins are strangers to each other.
         everywhere = whose.workspace is None or platform != "discord"
@@ -61,6 +64,13 @@ class Erasure:
         await database.write(erasing.remove_the_rest, whose, extent.everywhere, now)
         await database.write(trail.note, by, Deed.ERASED, replace(actor, platform=platform), now)
         return extent
+
+    async def _is_an_admin_anywhere(self, actor: Actor) -> bool:
+        """Their own erasure reaches every workspace, and on Discord they can ask from a DM or another server."""
+        known_in = await self.database.read(erasing.workspaces_of, actor.platform, actor.id)
+        others = set(known_in) - {"", actor.workspace, personal_workspace(actor.id)}
+        elsewhere = [await self.people.known(actor.platform, workspace, actor.id) for workspace in others]
+        return any(one.role >= Role.ADMIN for one in (actor, *elsewhere))
 
 
 def _take_off(connection: Connection, by: Actor, ids: list[str], whose: Scope, now: datetime) -> None:

@@ -124,13 +124,13 @@ def decline(connection: Connection, by: Actor, id: str, now: datetime) -> None:
         if not (others or one.recipients or one.each):
             pauses.cancel(connection, by, id, now)
         else:
-            trail.note(connection, by, Deed.STOPPED, one, now, "for themselves")
             changes = {
                 "targets": others or one.targets,
                 "declined": (*one.declined, person),
                 "version": one.version + 1,
             }
-            schedules.save(connection, one.but(**changes))
+            without_them = schedules.save(connection, one.but(**changes))
+            trail.note(connection, by, Deed.STOPPED, without_them, now, "for themselves")
 
 
 def turns_of(connection: Connection, id: str) -> list[str]:

@@ -11,13 +11,43 @@ from whenbot.store.records import Entry
 from whenbot.store.states import Deed
 from whenbot.store.tables import entry, schedule
 
+# Stands for the name of someone who stopped what was sent to them, since whom a schedule writes to is private.
+RECIPIENT = "its recipient"
+_by_a_recipient = entry.c.person_name == RECIPIENT
 
-def listed(connection: Connection, where: dict[str, str], person: str, offset: int, limit: int | None) -> list[Entry]:
-    """The newest first. `where` holds columns' values; `person` made the change, or it was about them."""
+
+def listed(
+    connection: Connection,
+    where: dict[str, str],
+    person: str,
+    offset: int,
+    limit: int | None,
+    unreadable: Collection[str] = (),
+) -> list[Entry]:
+    """The newest first. `where` holds columns' values; `person` made the change, or it was about them.
+
+    What was done to the `unreadable` schedules by their recipients is left out.
+    """
     query = select(entry).filter_by(**where).order_by(entry.c.id.desc()).offset(offset).limit(limit)
     if person:
         query = query.where((entry.c.person == person) | entry.c.detail.contains(f"<@{person}>", autoescape=True))
+    if unreadable:
+        query = query.where(~(_by_a_recipient & entry.c.schedule_id.in_(unreadable)))
     return Entry.all_of(connection.execute(query))
+
+
+def received(connection: Connection, where: dict[str, str], person: str) -> list[str]:
+    """The schedules that this person has acted on as their recipient."""
+    query = select(entry.c.schedule_id).filter_by(**where, person=person).where(_by_a_recipient)
+    return list(connection.scalars(query.distinct()))
+
+
+def last_pauses(connection: Connection, schedule_ids: Collection[str]) -> dict[str, Entry]:
+    """By schedule, for those that have ever been paused."""
+    paused = entry.c.schedule_id.in_(schedule_ids), entry.c.deed == Deed.PAUSED
+    latest = select(func.max(entry.c.id)).where(*paused).group_by(entry.c.schedule_id).correlate(None)
+    found = Entry.all_of(connection.execute(select(entry).where(entry.c.id.in_(latest))))
+    return {one.schedule_id: one for one in found}
 
 
 def last_edits(connection: Connection, schedule_ids: Collection[str]) -> dict[str, str]:

@@ -32,6 +32,12 @@ _COUNTED_FOR = timedelta(hours=1)  # a remark, towards its speaker's limit
 _given = batches.each("ids")
 
 
+def workspaces_of(connection: Connection, platform: str, id: str) -> list[str]:
+    """Those in which they have a schedule, or are named in the trail."""
+    authored = select(schedule.c.workspace).filter_by(platform=platform, author=id)
+    return list(connection.scalars(authored.union(select(entry.c.workspace).filter_by(platform=platform, person=id))))
+
+
 def stop_schedules(connection: Connection, whose: Scope) -> list[str]:
     """Gives their ids."""
     stopped = {"status": Status.CANCELLED, "next_slot": None, "heads_up_at": None, "resume_at": None}
