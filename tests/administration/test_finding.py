@@ -118,3 +118,21 @@ async def test_why_asks_which_of_several_and_leaves_the_unknown_to_the_agent(sta
 )
 def test_ordinary_words_are_not_taken_for_administration(typed):
     assert not any(pattern.fullmatch(typed) for pattern in PATTERNS)
+
+
+@on("slack")
+async def test_why_goes_by_a_schedule_s_text_only_when_it_is_about_sending(stage, bot):
+    id = id_in(await stage.command("member", 'remind #eng every hour "check the build"'))
+    for typed in ("why didn't the build work?", "why did the build fail?", "what happened to the build?"):
+        assert "can't tell which schedule" in (await stage.command("member", typed)).text
+    for typed in ("why didn't the build go out?", "why didn't the build reminder work?", f"why didn't {id} work?"):
+        text = (await stage.command("member", typed)).text
+        assert (id in text, "check the build" in text, "no runs" in text) == (True, True, True)
+
+
+@on("slack")
+async def test_a_command_without_what_it_needs_shows_its_usage(stage, bot):
+    usages = {"grant": "grant @person", "block": "block @person", "transfer": "transfer ID to", "erase": "erase me"}
+    usages |= {"quota": "quota members 50", "Log": "log off", "search": "search payroll", "export json": "export csv"}
+    for typed, usage in usages.items():
+        assert usage in (await stage.dm("owner", typed)).text

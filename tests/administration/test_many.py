@@ -102,3 +102,47 @@ async def test_hundreds_are_paused_in_few_statements_and_resumed_with_few_reques
     await stage.click("admin", await stage.command("admin", "resume them"), "Resume 200")
     assert set((await statuses(bot)).values()) == {"active"}
     assert len(stage.server.called("users.info")) - before < 10
+
+
+@on("slack")
+async def test_after_a_bulk_pause_them_is_just_what_it_paused(stage, bot):
+    live, draft = [id_in(await stage.command("admin", f'remind #eng every hour "{text}"')) for text in ("a", "b")]
+    await stage.command("admin", f"pause {draft}")
+    await stage.click("admin", await stage.command("admin", "pause all in #eng"), "Pause 1")
+    await stage.click("admin", await stage.command("admin", "resume them"), "Never mind")
+    await stage.click("admin", await stage.command("admin", "resume them"), "Resume 1")
+    assert await statuses(bot) == {live: "active", draft: "paused"}
+    await stage.command("admin", "list")
+    await stage.click("admin", await stage.command("admin", "resume them"), "Resume 1")
+    assert await statuses(bot) == {live: "active", draft: "active"}
+
+
+@on("slack")
+async def test_resuming_all_counts_and_leaves_people_s_own_pauses_and_copies(stage, bot):
+    mine, owners, theirs, later = [
+        id_in(await stage.command("member", f'remind #eng every hour "{text}"')) for text in "abcd"
+    ]
+    for who, id in (("admin", mine), ("owner", owners), ("member", theirs), ("admin", later)):
+        await stage.command(who, f"pause {id}")
+    copy = id_in(await stage.command("admin", f"duplicate {mine}"))
+    question = await stage.command("admin", "resume all")
+    text = question.text.replace("*", "").replace("`", "")
+    assert "Someone else paused 1 of them" in text
+    assert f"I would leave 1 ({theirs}): Someone else paused it" in text
+    assert f"I would leave 1 ({copy}): It has never been started" in text
+    for act in ("resume", "pause"):
+        await stage.command("member", f"{act} {later}")
+    await stage.click("admin", question, "Resume 3")
+    assert {id for id, status in (await statuses(bot)).items() if status == "active"} == {mine, owners}
+    assert "Resume 2 schedules?" in (await stage.command("member", "resume all")).text
+
+
+@on("slack")
+async def test_my_reminders_are_not_my_channel_posts(stage, bot):
+    post = id_in(await stage.command("member", 'remind #eng every hour "lunch"'))
+    own = id_in(await stage.command("member", "remind me every hour to eat"))
+    question = await stage.command("member", "pause my reminders")
+    assert "Your messages to yourself." in question.text
+    await stage.click("member", question, "Pause 1")
+    assert await statuses(bot) == {post: "active", own: "paused"}
+    assert post in (await stage.command("member", "list my reminders in #eng")).text

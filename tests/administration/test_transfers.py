@@ -95,3 +95,37 @@ async def test_whose_is_asked_and_the_heir_s_quota_holds(stage, bot):
     assert list(whose.buttons) == ["other", "member", "Never mind"]
     report = await stage.click("admin", await stage.click("admin", whose, "other"), "Take over")
     assert ("Transferred 1 schedule" in report.text, "the limit" in report.text) == (True, True)
+
+
+@on("slack")
+async def test_only_an_owner_or_its_author_moves_a_prompt(stage, bot):
+    id = id_in(await stage.command("owner", "prompt every hour in #eng: say hello"))
+    await stage.command("owner", f"grant {stage.tag('other')}")
+    assert "Only an owner" in (await stage.command("admin", f"transfer {id} to {stage.tag('other')}")).text
+    await stage.command("owner", f"grant {stage.tag('admin')}")
+    assert "Only an owner" in (await stage.command("admin", f"take over {id}")).text
+    own = id_in(await stage.command("other", "prompt every hour in #support: say hello"))
+    assert "I have asked" in (await stage.command("other", f"transfer {own} to {stage.tag('admin')}")).text
+
+
+@on("slack")
+async def test_a_prompt_s_earlier_private_results_do_not_come_with_it(stage, bot, model):
+    id = id_in(await stage.command("owner", "prompt every hour in #secret: say hello", channel="secret"))
+    model.script.append("Layoffs on Friday")
+    await bot.advance(hours=1)
+    await stage.command("owner", f"edit {id} #eng")
+    await stage.command("owner", f"grant {stage.tag('admin')}")
+    await stage.command("owner", f"transfer {id} to {stage.tag('admin')}")
+    await bot.advance()
+    await stage.click("admin", await stage.post("@admin"), "Take over")
+    assert await authors(bot) == {id: ("admin", "active")}
+    assert "no result that I can show you" in (await stage.command("admin", f"result {id}")).text
+    assert "Layoffs" in (await stage.command("owner", f"result {id}")).text
+
+
+@on("slack")
+async def test_my_schedules_are_the_speaker_s_own(stage, bot):
+    id = id_in(await stage.command("member", 'remind #eng every hour "tick"'))
+    listed = (await stage.command("member", "give me my schedules")).text
+    assert ("Your schedules" in listed, id in listed) == (True, True)
+    assert "already yours" in (await stage.command("member", "take over my schedules")).text

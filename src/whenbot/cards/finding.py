@@ -13,7 +13,7 @@ from whenbot.platforms.cards import Button, Card, Code, Line, Moment, Span, Stro
 from whenbot.platforms.directory import Role
 from whenbot.platforms.mentions import Mention, Mentioned
 from whenbot.schedules.actors import Actor
-from whenbot.schedules.bulk import Plan
+from whenbot.schedules.bulk import NEVER_STARTED, THEIR_OWN_PAUSE, Plan
 from whenbot.schedules.rights import Act
 from whenbot.schedules.tally import Tally
 from whenbot.schedules.views import Page
@@ -74,8 +74,9 @@ def scope_line(actor: Actor, filter: Filter) -> Line:
     line: list[Span] = [" ".join(one for one in ("Your" if mine and actor.id else "All", statuses, kinds) if one)]
     if filter.author and not mine:
         line += [" by ", Mention(Mentioned.PERSON, filter.author)]
-    if filter.place:
-        line += [" in ", Mention(Mentioned.CHANNEL, filter.place)]
+    for n, id in enumerate(filter.place.split()):
+        channel = id if id.startswith("#") else Mention(Mentioned.CHANNEL, id)
+        line += [" to yourself"] if id == actor.id else [" or " if n else " in ", channel]
     if filter.words:
         line.append(f" with “{wording.shorten(' '.join(filter.words), 40)}”")
     if not (filter.author or filter.is_revealing or actor.is_operator):
@@ -87,15 +88,19 @@ def scope_line(actor: Actor, filter: Filter) -> Line:
 
 def plan_card(actor: Actor, act: Act, plan: Plan, filter: Filter, untils: Sequence[Moment], question: str) -> Card:
     """With several `untils`, each has a button."""
-    count, lines = len(plan.tally.done), [scope_line(actor, filter)]
+    count = len(plan.tally.done)
+    lines: list[Line] = [("Those that you just changed.",) if plan.narrowed else scope_line(actor, filter)]
     if not count:
         return Card(f"There is nothing to {act}", lines=(*lines, *left_lines(plan.tally, "I would leave")))
     if len(untils) == 1:
         lines.append(("They start again by themselves on ", untils[0], ", and what they missed is not sent."))
     if act is Act.RESUME:
         lines.append(("Each goes on from its next time, and what they missed is not sent.",))
-    if actor.role >= Role.ADMIN and not actor.is_operator and not filter.place and filter.author != actor.id:
+    far_reaching = not (plan.narrowed or filter.place or filter.author == actor.id)
+    if actor.role >= Role.ADMIN and not actor.is_operator and far_reaching:
         lines.append(("Other people's own reminders are left as they are.",))
+    if plan.by_others:
+        lines.append((f"Someone else paused {plan.by_others:,} of them.",))
     if plan.one_way:
         lines.append(
             prose(f"You could not resume {plan.one_way:,} of them yourself. Add `until Monday` to set an end.")
@@ -112,7 +117,8 @@ def tally_card(done: str, tally: Tally, *more: Line) -> Card:
 
 
 def left_lines(tally: Tally, opening: str) -> Iterator[Line]:
-    commonest = sorted(tally.left.items(), key=lambda pair: -len(pair[1]))
+    always_told = (THEIR_OWN_PAUSE, NEVER_STARTED)
+    commonest = sorted(tally.left.items(), key=lambda pair: (pair[0] not in always_told, -len(pair[1])))
     for why, ids in commonest[:_REASONS]:
         named = [span for id in ids[:_IDS] for span in (", ", Code(id))][1:]
         etc = ", …" if ids[_IDS:] else ""

@@ -12,6 +12,7 @@ from whenbot.chat import audits, bulk, finding, policies, transfers
 from whenbot.chat.kept import Kept
 from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
+from whenbot.chat.selections import Shown
 from whenbot.chat.visit import Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.events import Placement, Reply
@@ -20,7 +21,6 @@ from whenbot.schedules.audits import Inquiry
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.transfers import Offer
 from whenbot.store.database import Database
-from whenbot.store.finding import Filter
 from whenbot.store.records import Approval
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class AdminCommands:
             return Kept(database, operations.views, subject, TypeAdapter(details))
 
         admin = Administration(operations)
-        self._shown = shown = kept("listing", Filter)
+        self._shown = shown = kept("listing", Shown)
         self._finding = finding.FindingCommands(admin.finder, shown, scheduling)
         self._audits = audits.AuditCommands(admin.audits, admin.finder, kept("audit", Inquiry))
         self._transfers = moving = transfers.TransferCommands(
@@ -59,8 +59,8 @@ class AdminCommands:
 
     async def listed_everything(self, visit: Visit) -> None:
         """After that, "pause them" no longer means an earlier list."""
-        if await self._shown.latest(visit.actor, visit.now) not in (None, Filter()):
-            await self._shown.keep(visit.actor, Filter(), visit.now)
+        if await self._shown.latest(visit.actor, visit.now) not in (None, Shown()):
+            await self._shown.keep(visit.actor, Shown(), visit.now)
 
     async def click(self, visit: Visit, action: str) -> Reply:
         match OnAdmin.read(action):

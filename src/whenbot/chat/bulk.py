@@ -8,7 +8,7 @@ from whenbot.cards.answers import remark_card
 from whenbot.cards.finding import plan_card, tally_card
 from whenbot.chat.kept import Kept
 from whenbot.chat.pending import Pending
-from whenbot.chat.selections import END, PLEASE, TERMS, filter_of
+from whenbot.chat.selections import END, PLEASE, TERMS, Shown, filter_of
 from whenbot.chat.visit import Visit
 from whenbot.platforms.cards import Line, Moment
 from whenbot.platforms.events import Reply
@@ -40,24 +40,23 @@ class Agreed:
 @dataclass(frozen=True)
 class BulkCommands:
     bulk: Bulk
-    shown: Kept[Filter]
+    shown: Kept[Shown]
     asked: Kept[Agreed]
 
     async def answer(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
         actor, act = visit.actor, Act.PAUSE if said["pause"] else Act.RESUME
         if said["shown"]:
-            filter = await self.shown.latest(actor, visit.now) or Filter()
-            filter = replace(filter, statuses=LIVE) if act is Act.RESUME else filter
+            meant = await self.shown.latest(actor, visit.now) or Shown()
+            filter, only = replace(meant.filter, statuses=LIVE) if act is Act.RESUME else meant.filter, meant.only
         else:
-            filter = await filter_of(self.bulk.finder, actor, said["terms"], Filter())
+            filter, only = await filter_of(self.bulk.finder, actor, said["terms"], Filter()), None
         untils = []
         if said["until"]:
             viewpoint = await self.bulk.database.read(viewpoint_of, actor, visit.now)
             zone = viewpoint.zone or find_zone("UTC")
             untils = [Moment(at, format_instant(at, zone, visit.now)) for at in _readings(said["until"], viewpoint)]
-        plan = await self.bulk.plan(actor, act, filter, max((one.at for one in untils), default=None))
-        # So that "resume them" means these.
-        await self.shown.keep(actor, filter, visit.now)
+        plan = await self.bulk.plan(actor, act, filter, max((one.at for one in untils), default=None), only)
+        await self.shown.keep(actor, Shown(filter, only), visit.now)
         question = await self.asked.keep(actor, Agreed(act, plan.tally.done, filter, untils), visit.now)
         return visit.privately(plan_card(actor, act, plan, filter, untils, question))
 
@@ -67,11 +66,14 @@ class BulkCommands:
             return Reply(remark_card("All right, nothing is changed."))
         if agreed.act is Act.RESUME:
             tally = await self.bulk.resume(actor, agreed.ids, visit.now, agreed.filter)
-            return Reply(tally_card("Resumed", tally, ("Each goes on from its next time.",)))
-        until = agreed.untils[position] if agreed.untils else None
-        tally = await self.bulk.pause(actor, agreed.ids, visit.now, until.at if until else None)
-        ending: Line = ("They start again on ", until, ".") if until else ("Nothing is sent until they are resumed.",)
-        return Reply(tally_card("Paused", tally, ending))
+            card = tally_card("Resumed", tally, ("Each goes on from its next time.",))
+        else:
+            until = agreed.untils[position] if agreed.untils else None
+            tally = await self.bulk.pause(actor, agreed.ids, visit.now, until.at if until else None)
+            end: Line = ("They start again on ", until, ".") if until else ("Nothing is sent until they are resumed.",)
+            card = tally_card("Paused", tally, end)
+        await self.shown.keep(actor, Shown(replace(agreed.filter, statuses=LIVE), tuple(tally.done)), visit.now)
+        return Reply(card)
 
 
 def _readings(words: str, viewpoint: Viewpoint) -> list[datetime]:

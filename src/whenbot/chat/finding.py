@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from whenbot.cards.finding import PAGE_SIZE, found_card, which_card
-from whenbot.cards.lists import HISTORY_SIZE, history_card
+from whenbot.cards.lists import HISTORY_SIZE, history_card, schedule_line
 from whenbot.chat.kept import Kept
 from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
-from whenbot.chat.selections import CHANNEL, END, PLEASE, TAG, TERMS, filter_of
+from whenbot.chat.selections import CHANNEL, END, PLEASE, TAG, TERMS, Shown, filter_of
 from whenbot.chat.visit import Unread, Visit
 from whenbot.config.secrecy import UNSENDABLE
 from whenbot.platforms.events import Reply
@@ -26,8 +26,9 @@ _GOES = (
 )
 # "Show me the messages in #eng" is for the agent.
 _SHOW = r"show\s+me(?=.{0,200}\b(?:schedule[sd]|reminders|prompts|routines|flows|paused)\b)"
+_GIVE = r"give\s+me(?=\s+(?:all\s+(?:of\s+)?)?my\s+(?:schedules|reminders|prompts|routines|flows)\b)"
 LIST = re.compile(
-    rf"{PLEASE}(?:(?:list|{_SHOW})\s+(?P<terms>{TERMS})(?:\s+(?:page\s+)?(?P<page>\d{{1,6}}))?"
+    rf"{PLEASE}(?:(?:list|{_SHOW}|{_GIVE})\s+(?P<terms>{TERMS})(?:\s+(?:page\s+)?(?P<page>\d{{1,6}}))?"
     rf"|(?:what|which)(?P<asked>(?:\s+(?:schedules|messages|prompts|reminders)(?:\s+(?:are|post|run|go)|{_GOES})|{_GOES})"
     rf"\s+(?:(?:in|to|for|on)\s+)?{CHANNEL}"
     r"|(?:['’]?s|\s+is|\s+(?:schedules\s+)?are)\s+paused"
@@ -46,6 +47,12 @@ WHY = re.compile(
     rf"{_WHEN}{END}|(?:what\s+happened\s+to|why\s+was\s+there\s+no)\s+(?P<c>.{{1,80}}?){_WHEN}{END}",
     re.IGNORECASE,
 )
+# Without one of these, "why didn't the build work?" is about the build, whatever a schedule's text may say.
+_ABOUT_SENDING = re.compile(
+    r"\b(?:go(?:ne|ing)?\s+out|sent|send(?:ing)?|post(?:ed|ing)?|delivered|run(?:ning)?|fir(?:ed?|ing)|arriv(?:ed?|ing)"
+    r"|show\s+up|paused|scheduled?|reminder|message|prompt|routine)\b",
+    re.IGNORECASE,
+)
 _NAMES_NOTHING = re.compile(
     r"(?:the|my|our|your|an?|this|that|it|last|to|for|about|in|of|today|yesterday|tonight|morning|night|week"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|daily|weekly|monthly|\d+(?::\d\d)?[ap]m"
@@ -58,7 +65,7 @@ _MOST_WORDS = 8
 @dataclass(frozen=True)
 class FindingCommands:
     finder: Finder
-    shown: Kept[Filter]
+    shown: Kept[Shown]
     scheduling: Scheduling
 
     async def list(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
@@ -78,8 +85,8 @@ class FindingCommands:
         raise Unread(f"I found no schedule that you can read with “{said['words'][:80]}” in its name or text.")
 
     async def turn(self, visit: Visit, kept: str, number: int) -> Reply:
-        actor, filter = await self.shown.find(visit, kept)
-        return await self._page(visit, actor, filter, number)
+        actor, shown = await self.shown.find(visit, kept)
+        return await self._page(visit, actor, shown.filter, number)
 
     async def why(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
         called = (said["a"] or said["b"] or said["c"]).strip('`"“” ')
@@ -87,9 +94,10 @@ class FindingCommands:
         for reference in dict.fromkeys([called, " ".join(words)] if words else []):
             with suppress(NoSuchSchedule):
                 return await self.history(visit, reference)
-        shown = await self.shown.latest(visit.actor, visit.now) or Filter()
+        shown = await self.shown.latest(visit.actor, visit.now) or Shown()
+        searched = words and _ABOUT_SENDING.search(said[0])
         # The likeliest first: among those that they were just looking at, and then among those that are live.
-        for among in dict.fromkeys([shown, Filter(), Filter(statuses=tuple(Status))] if words else []):
+        for among in dict.fromkeys([shown.filter, Filter(), Filter(statuses=tuple(Status))] if searched else []):
             page = await self.finder.page(visit.actor, replace(among, words=words, limit=PAGE_SIZE))
             if len(page.views) == 1:
                 return await self.history(visit, page.views[0].schedule.id)
@@ -99,12 +107,14 @@ class FindingCommands:
 
     async def history(self, visit: Visit, reference: str) -> Reply:
         history = await self.finder.views.history(visit.actor, reference, HISTORY_SIZE, folded=True)
-        return visit.privately(history_card(history, visit.now))
+        card = history_card(history, visit.now)
+        which = [] if history.runs else [schedule_line(view, visit.now) for view in history.views.values()]
+        return visit.privately(replace(card, lines=(*which, *card.lines)))
 
     async def _page(self, visit: Visit, actor: Actor, filter: Filter, number: int) -> Reply:
         """Even a count may say something of a private channel, so the answer is private."""
         page = await self.finder.page(actor, replace(filter, offset=max(number - 1, 0) * PAGE_SIZE, limit=PAGE_SIZE))
-        kept = await self.shown.keep(actor, filter, visit.now)
+        kept = await self.shown.keep(actor, Shown(filter), visit.now)
         return visit.privately(found_card(actor, page, filter, visit.now, kept))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from whenbot.chat import exchange, flows, forms, home, keeping, preferences, reports, routines, tasks
+from whenbot.chat import exchange, flows, forms, home, keeping, preferences, reports, routines, tasks, usage
 from whenbot.chat.administration import AdminCommands
 from whenbot.chat.answering import Answering
 from whenbot.chat.commands import Answerer, Commands
@@ -50,6 +50,7 @@ class Parts:
             reports.WORDS: reports.ReportCommand(database, views).answer,
             keeping.WORDS: keeping.KeepingCommands(Keeping(database, settings, operations)).answer,
             **self.admin.words,
+            usage.WORDS: usage.answer,
         }
         questions = {
             exchange.SUBJECT: for_files.confirm,

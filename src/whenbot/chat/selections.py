@@ -1,7 +1,7 @@
 """The words by which people pick several schedules: "@sam's paused prompts in #eng"."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from whenbot.chat.visit import Unread
 from whenbot.config.errors import BadInput
@@ -28,6 +28,14 @@ TERMS = rf"(?:{_FILLER}\s+){{0,4}}{_TELLING}(?:\s+(?:{_TELLING}|{_FILLER})){{0,1
 _TERM = re.compile(rf"(?P<channel>{CHANNEL})(?!\S)|(?P<person>{_PERSON})(?!\S)|\S+", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class Shown:
+    """What "them" means."""
+
+    filter: Filter = field(default_factory=Filter)
+    only: tuple[str, ...] | None = None  # the ids that were then paused or resumed
+
+
 async def filter_of(finder: Finder, actor: Actor, words: str, base: Filter) -> Filter:
     """Words that narrow nothing are passed over."""
     places, authors, plain = [], [], []
@@ -41,6 +49,8 @@ async def filter_of(finder: Finder, actor: Actor, words: str, base: Filter) -> F
             plain.append(term[0].lower())
     if len(set(places)) > 1 or len(set(authors)) > 1:
         raise BadInput("I can take one channel and one person at a time.")
+    if authors[:1] == [actor.id] and not places and _KINDS.keys() & plain == {"reminders"}:
+        places.append(actor.id)
     statuses = tuple(dict.fromkeys(one for word in plain for one in _STATUSES.get(word, ())))
     return replace(
         base,

@@ -12,7 +12,7 @@ from whenbot.cards.posts import as_post
 from whenbot.cards.transfers import handover_card, offer_card, offered_card
 from whenbot.chat.kept import Kept
 from whenbot.chat.pending import Pending
-from whenbot.chat.selections import END, OWNING, PLEASE, TAG, name_in, person_of
+from whenbot.chat.selections import END, OWNING, PLEASE, TAG, Shown, name_in, person_of
 from whenbot.chat.visit import Unread, Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.cards import Card
@@ -49,7 +49,7 @@ class Whose:
 @dataclass(frozen=True)
 class TransferCommands:
     transfers: Transfers
-    shown: Kept[Filter]
+    shown: Kept[Shown]
     offers: Kept[Offer]
     choices: Kept[Whose]
 
@@ -58,7 +58,7 @@ class TransferCommands:
         if (to := words.get("heir") or "me").startswith("@"):
             raise BadInput(f"I can't tell who {to} is. Pick them from the list that opens when you type @.")
         heir, written = await person_of(finder, actor, to), words.get("whose") or said["one"]
-        if written.startswith("<") or (written.lower() in ("my", "mine") and heir != actor.id):
+        if written.startswith("<") or written.lower() in ("my", "mine"):
             return await self._all(visit, actor, await person_of(finder, actor, written), heir)
         if "one" in words:
             with suppress(NoSuchSchedule):
@@ -99,7 +99,8 @@ class TransferCommands:
     async def _likely(self, visit: Visit, heir: str) -> list[Author]:
         """The authors in the list that they were just shown, or else in the workspace."""
         rights.check_admin(visit.actor, "transfer someone else's schedules")
-        for among in dict.fromkeys([await self.shown.latest(visit.actor, visit.now) or Filter(), Filter()]):
+        shown = await self.shown.latest(visit.actor, visit.now) or Shown()
+        for among in dict.fromkeys([shown.filter, Filter()]):
             authors = await self.transfers.finder.authors(visit.actor, replace(among, shared=True))
             if others := [one for one in authors if one.id != heir]:
                 return others

@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput, NotAllowed
-from whenbot.schedules import pauses, rights
+from whenbot.schedules import pauses, rights, trail
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.finding import Finder
 from whenbot.schedules.rights import Act
@@ -16,16 +16,20 @@ from whenbot.schedules.tally import FEW, MANY, Tally, in_batches
 from whenbot.store import entries, finding, schedules, standing
 from whenbot.store.database import Database
 from whenbot.store.finding import Filter
-from whenbot.store.records import Schedule
-from whenbot.store.states import Status
+from whenbot.store.records import Entry, Schedule
+from whenbot.store.states import Deed, Status
 
 _SET_BY_A_PAUSE = ("status", "next_slot", "reason", "changed_at", "paused_at", "resume_at")
+THEIR_OWN_PAUSE = "Someone else paused it, as its author or recipient. `resume ID` starts it all the same."
+NEVER_STARTED = "It has never been started, like a copy or a draft. `resume ID` starts it."
 
 
 @dataclass(frozen=True)
 class Plan:
     tally: Tally  # as it would be
     one_way: int = 0  # of those to pause, how many the actor could not resume
+    by_others: int = 0  # of those to resume, how many someone else paused
+    narrowed: bool = False  # to certain ids, so the filter does not describe it
 
 
 @dataclass(frozen=True)
@@ -33,28 +37,35 @@ class Bulk:
     database: Database
     finder: Finder
 
-    async def plan(self, actor: Actor, act: Act, filter: Filter, until: datetime | None = None) -> Plan:
-        """`act` is PAUSE or RESUME."""
+    async def plan(
+        self, actor: Actor, act: Act, filter: Filter, until: datetime | None = None, only: Collection[str] | None = None
+    ) -> Plan:
+        """`act` is PAUSE or RESUME. `only` narrows the filter to those ids."""
         rights.check_in_person(actor)
         wanted = (Status.PAUSED,) if act is Act.RESUME else (Status.ACTIVE, Status.PAUSED)
         filter = replace(filter, statuses=tuple(one for one in wanted if one in filter.statuses), offset=0, limit=None)
         channels = await self.finder.readable(actor, filter) if until is None else frozenset()
-        tally, one_way = Tally(), Tally()
+        tally, one_way, by_others = Tally(), Tally(), []
 
         def foresee(connection: Connection, ids: list[str]) -> None:
+            paused = entries.last_pauses(connection, ids) if act is Act.RESUME else {}
             for one in finding.in_order(connection, ids):
                 if _is_anothers_reminder(actor, one):
                     continue
                 with tally.trying(one.id):
                     _check(actor, act, one, channels, until)
+                    if act is Act.RESUME and _check_whose_pause(actor, one, paused.get(one.id)):
+                        by_others.append(one.id)
                     tally.done.append(one.id)
                     if act is Act.PAUSE and until is None:
                         with one_way.trying(one.id):
                             _check_resuming(actor, one, channels)
 
-        for ids in in_batches(await self.finder.ids(actor, filter), MANY):
+        found = await self.finder.ids(actor, filter)
+        meant = set(found if only is None else only)
+        for ids in in_batches([id for id in found if id in meant], MANY):
             await self.database.read(foresee, ids)
-        return Plan(tally, sum(map(len, one_way.left.values())))
+        return Plan(tally, sum(map(len, one_way.left.values())), len(by_others), only is not None)
 
     async def pause(self, actor: Actor, ids: Sequence[str], now: datetime, until: datetime | None = None) -> Tally:
         rights.check_in_person(actor)
@@ -71,9 +82,11 @@ class Bulk:
         tally = Tally()
 
         def resume(connection: Connection, batch: list[str]) -> None:
+            paused = entries.last_pauses(connection, batch)
             for one in finding.in_order(connection, batch):
                 with tally.trying(one.id):
                     _check(actor, Act.RESUME, one, channels, None)
+                    _check_whose_pause(actor, one, paused.get(one.id))
                     pauses.resume(connection, actor, one.but(checked_at=None), now)
                     tally.done.append(one.id)
 
@@ -104,7 +117,8 @@ async def pause_all(
                 continue
             with tally.trying(one.id):
                 check(one)
-                alike[one.platform, one.workspace, until and str(one.zone)].append(one.id)
+                doer = trail.name_of(by, Deed.PAUSED, one)
+                alike[one.platform, one.workspace, doer, until and str(one.zone)].append(one.id)
         for first, *rest in alike.values():
             paused = pauses.pause(connection, by, first, now, reason, until)
             if rest:
@@ -142,6 +156,17 @@ def _check(actor: Actor, act: Act, one: Schedule, channels: Collection[str], unt
         raise BadInput("It is no longer paused.")
     if one.reason:
         raise BadInput(f"I paused it myself, for a reason that `show {one.id}` gives.")
+
+
+def _check_whose_pause(actor: Actor, one: Schedule, pause: Entry | None) -> bool:
+    """Says whether someone else paused it. The trail forgets a pause after a year."""
+    if pause is None:
+        if one.paused_at and one.paused_at <= one.created_at:
+            raise BadInput(NEVER_STARTED)
+        return False
+    if pause.person not in ("", actor.id) and (pause.person == one.author or pause.person_name == entries.RECIPIENT):
+        raise BadInput(THEIR_OWN_PAUSE)
+    return pause.person != actor.id
 
 
 def _is_anothers_reminder(actor: Actor, one: Schedule) -> bool:
