@@ -64,6 +64,7 @@ def test_live_schedules_are_completed_and_ended_ones_when_no_other_matches(compl
     (live,) = [one["id"] for one in json.loads(whenbot("list", "--json").out) if one["name"] == "standup"]
     assert complete("whenbot pause ") == {"standup", live}
     assert complete("whenbot history retr") == {"retro"}
+    assert complete("whenbot audit stan") == complete("whenbot transfer stan") == {"standup"}
 
 
 def test_completion_with_no_database_offers_nothing_and_creates_nothing(complete):

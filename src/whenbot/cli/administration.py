@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
+from whenbot.cli.completion import references
+
 Person = Annotated[str, typer.Argument(metavar="PERSON", help="Like slack:U0123 or discord:4567.")]
-To = Annotated[str, typer.Option(help="Only those that post there, like slack:C0123.")]
+To = Annotated[str, typer.Option(help="Only those that post there, like slack:#eng or slack:C0123.")]
 By = Annotated[str, typer.Option(help="Only this author's, like slack:U0123.")]
 OfKind = Annotated[str, typer.Option(help="Only this kind: message, prompt, routine or flow.")]
 Search = Annotated[str, typer.Option(help="Only those with all these words in their name, description or text.")]
@@ -17,24 +19,29 @@ def pause_all(
     author: By = "",
     kind: OfKind = "",
     search: Search = "",
-    until: Annotated[str, typer.Option(help="When they start again, like 'Monday' or '6 Jan at 2pm'.")] = "",
+    until: Annotated[str, typer.Option(help="When they start again, like '6 Jan at 2pm' or 'for 2 days'.")] = "",
     yes: Yes = False,
 ) -> None:
     """Pause many schedules."""
-    from whenbot.cli import operator, setup
+    from whenbot.cli import operator, selections, setup
 
-    setup.offline(lambda offline: operator.pause(offline, operator.filter_of(to, author, kind, search), until, yes))
+    setup.offline(lambda offline: operator.pause(offline, selections.Wanted(to, author, kind, search), until, yes))
 
 
 def resume_all(to: To = "", author: By = "", kind: OfKind = "", search: Search = "", yes: Yes = False) -> None:
-    """Resume many schedules, but none that Whenbot paused for a reason."""
-    from whenbot.cli import operator, setup
+    """Resume many schedules, but none that Whenbot or its own author paused, or that never started."""
+    from whenbot.cli import operator, selections, setup
 
-    setup.offline(lambda offline: operator.resume(offline, operator.filter_of(to, author, kind, search), yes))
+    setup.offline(lambda offline: operator.resume(offline, selections.Wanted(to, author, kind, search), yes))
 
 
 def transfer(
-    what: Annotated[str, typer.Argument(metavar="ID|PERSON", help="A schedule, or an author like slack:U0123.")],
+    what: Annotated[
+        str,
+        typer.Argument(
+            metavar="ID|PERSON", help="A schedule, or an author like slack:U0123.", autocompletion=references
+        ),
+    ],
     to: Annotated[str, typer.Option(metavar="PERSON", help="The new author.")],
     yes: Yes = False,
 ) -> None:
@@ -59,7 +66,9 @@ def revoke(person: Person) -> None:
 
 
 def audit(
-    about: Annotated[str, typer.Argument(metavar="[ID|PERSON]", help="Only this schedule's or person's.")] = "",
+    about: Annotated[
+        str, typer.Argument(metavar="[ID|PERSON]", help="Only this schedule's or person's.", autocompletion=references)
+    ] = "",
     limit: Annotated[int, typer.Option(min=1, help="How many changes to show.")] = 50,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array, with everything.")] = False,
 ) -> None:

@@ -10,6 +10,7 @@ from whenbot.cards.keeping import notes_card
 from whenbot.cards.lists import history_card, list_card
 from whenbot.cards.schedule import schedule_card
 from whenbot.cli.setup import Offline
+from whenbot.cli.until import end_of_pause
 from whenbot.config.errors import BadInput
 from whenbot.platforms.cards import Card, plain_text, printable
 from whenbot.schedules import limits, uploads
@@ -28,7 +29,7 @@ from whenbot.store.finding import Filter
 from whenbot.store.records import Schedule
 from whenbot.store.runs import PastRun
 from whenbot.store.states import Kind
-from whenbot.timing import Question, Viewpoint, find_zone, read_request, read_until
+from whenbot.timing import Question, Viewpoint, find_zone, read_request
 
 _HISTORY_SIZE = 50
 
@@ -91,9 +92,7 @@ async def _show(offline: Offline, schedule: Schedule, news: str) -> None:
 
 
 async def apply(offline: Offline, act: str, reference: str, until: str = "") -> None:
-    end = read_until(f"until {until}", Viewpoint(offline.now, find_zone(offline.settings.timezone))) if until else None
-    if isinstance(end, Question):
-        raise unclear(end)
+    end = end_of_pause(offline, until)
     view = await offline.operations.apply(OPERATOR, Act(act), reference, offline.now, end)
     news = f"Queued to {act} now. {_sent_by(view.schedule)}" if act in (Act.RUN, Act.PREVIEW) else ""
     print_card(schedule_card(view, offline.now, news))

@@ -27,7 +27,7 @@ def add(
 
 def list_schedules(
     ended: Annotated[bool, typer.Option("--all", help="Include finished and cancelled schedules.")] = False,
-    to: Annotated[str, typer.Option(help="Only those to this place, like slack:C0123.")] = "",
+    to: Annotated[str, typer.Option(help="Only those to this place, like slack:#eng or slack:C0123.")] = "",
     author: Annotated[str, typer.Option(help="Only this person's, like slack:U0123.")] = "",
     kind: Annotated[str, typer.Option(help="message, prompt, routine or flow.")] = "",
     status: Annotated[str, typer.Option(help="active, paused, finished or cancelled.")] = "",
@@ -35,10 +35,10 @@ def list_schedules(
     as_json: Json = False,
 ) -> None:
     """List schedules, the soonest first."""
-    from whenbot.cli import console, operator, setup
+    from whenbot.cli import operator, selections, setup
 
-    filter = operator.filter_of(to, author, kind, search, status or "all" * (ended or as_json))
-    setup.offline(lambda offline: console.list_schedules(offline, filter, as_json))
+    wanted = selections.Wanted(to, author, kind, search, status or "all" * (ended or as_json))
+    setup.offline(lambda offline: operator.list_schedules(offline, wanted, as_json))
 
 
 def history(
@@ -96,7 +96,8 @@ def memory(
 
 
 def pause(
-    reference: Reference, until: Annotated[str, typer.Option(help="When it goes on by itself, like 'Jan 6'.")] = ""
+    reference: Reference,
+    until: Annotated[str, typer.Option(help="When it goes on by itself, like 'Jan 6' or 'for 2 days'.")] = "",
 ) -> None:
     """Pause a schedule."""
     _apply("pause", reference, until)

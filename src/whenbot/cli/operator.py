@@ -9,62 +9,47 @@ from whenbot.cards import wording
 from whenbot.cards.administration import audit_card, erased_card, erasing_card
 from whenbot.cards.finding import left_lines, plan_card, tally_card
 from whenbot.cards.transfers import handover_card
+from whenbot.cli import console
 from whenbot.cli.console import print_card
+from whenbot.cli.selections import Wanted, person_by_id
 from whenbot.cli.setup import Offline
+from whenbot.cli.until import end_of_pause
 from whenbot.config.errors import BadInput
 from whenbot.platforms.cards import Card, Moment
 from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.administration import Administration
 from whenbot.schedules.audits import Inquiry
-from whenbot.schedules.proposals import unclear
-from whenbot.schedules.references import place_by_id
 from whenbot.schedules.rights import Act
-from whenbot.store.finding import Filter
-from whenbot.store.records import Place
-from whenbot.store.states import LIVE, Kind, Status
-from whenbot.timing import Question, Viewpoint, find_zone, read_until
+from whenbot.timing import find_zone
 
 _A_PERSON = re.compile(r"(?i)(slack|discord|terminal):\S+")
 
 
-def filter_of(to: str = "", author: str = "", kind: str = "", search: str = "", status: str = "") -> Filter:
-    """From the options as they were typed. `status` may be "all"."""
-    if status not in ("", "all", *Status):
-        raise BadInput(f"A status is one of {', '.join(Status)}, and not “{status[:80]}”.")
-    place, person = place_by_id(to) if to else None, _person(author) if author else None
-    return Filter(
-        platform=person.platform if person else "",
-        place=place.id if place else "",
-        author=person.id if person else "",
-        kinds=(Kind.named(kind),) if kind else (),
-        statuses=tuple(Status) if status == "all" else (Status(status),) if status else LIVE,
-        words=tuple(search.split()),
-    )
+async def list_schedules(offline: Offline, wanted: Wanted, as_json: bool) -> None:
+    await console.list_schedules(offline, await wanted.filter(offline.database), as_json)
 
 
-async def pause(offline: Offline, filter: Filter, words: str, yes: bool) -> None:
-    bulk, zone, until = Administration(offline.operations).bulk, find_zone(offline.settings.timezone), None
-    if words:
-        if isinstance(read := read_until(f"until {words}", Viewpoint(offline.now, zone)), Question):
-            raise unclear(read)
-        until = read
+async def pause(offline: Offline, wanted: Wanted, words: str, yes: bool) -> None:
+    bulk, zone = Administration(offline.operations).bulk, find_zone(offline.settings.timezone)
+    filter, until = await wanted.filter(offline.database), end_of_pause(offline, words)
     plan = await bulk.plan(OPERATOR, Act.PAUSE, filter, until)
     untils = [Moment(until, wording.zoned(until, zone, offline.now))] if until else []
     if _agrees(plan_card(OPERATOR, Act.PAUSE, plan, filter, untils, ""), yes):
         print_card(tally_card("Paused", await bulk.pause(OPERATOR, plan.tally.done, offline.database.now(), until)))
 
 
-async def resume(offline: Offline, filter: Filter, yes: bool) -> None:
-    bulk = Administration(offline.operations).bulk
+async def resume(offline: Offline, wanted: Wanted, yes: bool) -> None:
+    bulk, filter = Administration(offline.operations).bulk, await wanted.filter(offline.database)
     plan = await bulk.plan(OPERATOR, Act.RESUME, filter)
     if _agrees(plan_card(OPERATOR, Act.RESUME, plan, filter, [], ""), yes):
         print_card(tally_card("Resumed", await bulk.resume(OPERATOR, plan.tally.done, offline.database.now())))
 
 
 async def transfer(offline: Offline, what: str, to: str, yes: bool) -> None:
-    transfers, heir = Administration(offline.operations).transfers, _person(to)
+    transfers, heir = Administration(offline.operations).transfers, person_by_id(to)
     if _A_PERSON.fullmatch(what):
-        prospect = await transfers.of_all(OPERATOR, filter_of(author=what), heir.id, offline.now)
+        theirs = await Wanted(author=what).filter(offline.database)
+        prospect = await transfers.of_all(OPERATOR, theirs, heir.id, offline.now)
     else:
         prospect = await transfers.of_one(OPERATOR, what, heir.id, offline.now)
     if prospect.offer.platform != heir.platform:
@@ -76,19 +61,19 @@ async def transfer(offline: Offline, what: str, to: str, yes: bool) -> None:
 
 
 async def grant(offline: Offline, written: str) -> None:
-    person = _person(written)
+    person = person_by_id(written)
     await Administration(offline.operations).people.grant(OPERATOR, person.platform, person.id, offline.now)
     print(f"{written} can now use agents, for their own schedules.")
 
 
 async def revoke(offline: Offline, written: str) -> None:
-    person = _person(written)
+    person = person_by_id(written)
     paused = await Administration(offline.operations).people.revoke(OPERATOR, person.platform, person.id, offline.now)
     print(f"{written} can no longer use agents. Paused {wording.plural(paused, 'schedule')} of theirs.")
 
 
 async def audit(offline: Offline, about: str, limit: int, as_json: bool) -> None:
-    reference, person = ("", _person(about).id) if _A_PERSON.fullmatch(about) else (about, "")
+    reference, person = ("", person_by_id(about).id) if _A_PERSON.fullmatch(about) else (about, "")
     inquiry = Inquiry(reference, person, limit=None if as_json else limit)
     found = await Administration(offline.operations).audits.read(OPERATOR, inquiry)
     if as_json:
@@ -98,7 +83,7 @@ async def audit(offline: Offline, about: str, limit: int, as_json: bool) -> None
 
 
 async def erase(offline: Offline, written: str, yes: bool) -> None:
-    erasure, person = Administration(offline.operations).erasure, _person(written)
+    erasure, person = Administration(offline.operations).erasure, person_by_id(written)
     if yes or _agrees(erasing_card(await erasure.extent(OPERATOR, person.platform, person.id)), yes):
         print_card(erased_card(await erasure.erase(OPERATOR, person.platform, person.id, offline.database.now())))
 
@@ -107,10 +92,3 @@ def _agrees(question: Card, yes: bool) -> bool:
     """A card with no buttons asks nothing."""
     print_card(question)
     return bool(question.buttons) and (yes or typer.confirm("Go ahead?", abort=True))
-
-
-def _person(written: str) -> Place:
-    place = place_by_id(re.sub(r"(?i)^(discord:)(?=\d)", r"\1@", written))
-    if not place.is_person:
-        raise BadInput(f"“{written[:80]}” is not a person. Write one as slack:U0123 or discord:4567.")
-    return place

@@ -115,7 +115,7 @@ def _meets(connection: Connection, filter: Filter) -> Iterator[ColumnElement[boo
     if filter.kinds:
         yield schedule.c.kind.in_(filter.kinds)
     if filter.place:
-        there = and_(_other.c.id == filter.place, _other.c.role != "sources")
+        there = and_(_other.c.id.in_(filter.place.split()), _other.c.role != "sources")
         yield schedule.c.id.in_(select(_other.c.schedule_id).where(there))
     # SQLite stores JSON as text, and a cast would make a number of it.
     as_json = type_coerce if connection.dialect.name == "sqlite" else cast
