@@ -15,7 +15,7 @@ ID = re.compile(r"[UW][A-Z0-9]+")
 async def person(api: Api, id: str) -> Candidate | None:
     installation = Installation(workspace=(await api.call("auth.test"))["team_id"])
     found = await Directory(api, installation, Names(api)).person("", id)
-    return Candidate(id, found.name) if found and found.role is not Role.OUTSIDER else None
+    return Candidate(id, found.name, found.zone) if found and found.role is not Role.OUTSIDER else None
 
 
 def named(users: list[Json], text: str) -> list[Candidate]:
@@ -24,7 +24,7 @@ def named(users: list[Json], text: str) -> list[Candidate]:
     people = [user for user in users if not (user.get("deleted") or user.get("is_bot") or user["id"] == "USLACKBOT")]
     found = [user for user in people if any(wanted in name.casefold() for name in _names(user))]
     found.sort(key=lambda user: wanted not in map(str.casefold, _names(user)))
-    return [Candidate(user["id"], f"{_names(user)[0]} (@{user['name']})") for user in found]
+    return [Candidate(user["id"], f"{_names(user)[0]} (@{user['name']})", user.get("tz")) for user in found]
 
 
 def _names(user: Json) -> list[str]:

@@ -204,3 +204,34 @@ async def test_each_agent_and_mcp_server_is_judged_alone(services):
     result = await doctor()
     assert all(one in lines(result, "problem") for one in ("no-such-program", "OPENAI_API_KEY"))
     assert "2 tools" in lines(result, "fine")
+
+
+async def test_a_platform_with_an_owner_or_schedules_but_no_token_is_told(slack, sqlite):
+    install(slack, WHENBOT_OWNERS=f"{slack.env['WHENBOT_OWNERS']},discord:123")
+    for to in ("discord:4567", "slack:C1", "terminal:me"):
+        await asyncio.to_thread(whenbot, "add", "--to", to, "remind me in 1 hour to go")
+    result = await doctor()
+    assert "Discord" in lines(result, "warning")
+    assert "Discord (1): They are active, but there is no token" in lines(result, "problem")
+    assert result.out.endswith("1 problem and 1 warning.\n")
+
+
+async def test_misspelt_settings_are_told_and_other_programs_variables_are_not(slack):
+    meant = {
+        "WHENBOT_TIMEZON": "WHENBOT_TIMEZONE",
+        "WHENBOT_MODLE": "WHENBOT_MODEL",
+        "DISCORD_BOT_TOKEN": "DISCORD_TOKEN",
+    }
+    others = ("WHENBOT_COLOUR", "POSTGRES_PASSWORD", "OPENAI_API_KEY", "SLACK_MCP_TOKEN")
+    install(slack, **dict.fromkeys([*meant, *others], "hunter2"))
+    toml("# ${SLACK_MCP_TOKEN} is for a server.")
+    result = await doctor()
+    for wrong, right in meant.items():
+        assert f"{wrong} in .env is not a setting, so it is ignored. Did you mean {right}?" in result.out
+    assert [name for name in others if name in result.out] == ["WHENBOT_COLOUR"]
+
+
+async def test_a_model_with_nothing_to_spend_is_a_warning(slack, model):
+    install(slack, WHENBOT_MODEL="tiny", WHENBOT_MODEL_URL=f"{model.url}/v1")
+    toml("[limits]\nday = 0\n")
+    assert "$0 a day" in lines(await doctor(), "warning")

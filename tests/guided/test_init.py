@@ -231,3 +231,17 @@ async def test_under_systemd_it_writes_a_unit_for_this_folder(monkeypatch):
     unit = Path(re.search(r"enable --now (\S+)", (await init(SLACK)).out)[1]).read_text()
     assert f"WorkingDirectory={Path.cwd()}\n" in unit
     assert Path(re.search(r'ExecStart="(.*)" serve', unit)[1]).is_file()
+
+
+async def test_the_zone_on_offer_is_the_owner_s_or_else_the_machine_s(stage, monkeypatch):
+    monkeypatch.delenv("WHENBOT_TIMEZONE")
+    monkeypatch.setattr("tzlocal.get_localzone_name", lambda: "Asia/Tokyo")
+    await init(SLACK if stage.platform == "slack" else on_discord(stage))
+    assert saved()["WHENBOT_TIMEZONE"] == ("America/New_York" if stage.platform == "slack" else "Asia/Tokyo")
+
+
+async def test_a_wrong_zone_is_asked_for_again_and_the_right_one_is_offered_next_time(slack, monkeypatch):
+    monkeypatch.delenv("WHENBOT_TIMEZONE")
+    install(slack, WHENBOT_TIMEZONE="Atlantis")
+    assert "Lemuria" not in (await init({"Time zone": ["Lemuria", "berlin"]})).out
+    assert "Time zone [Europe/Berlin]" in (await init({})).out

@@ -105,6 +105,11 @@ class Settings(BaseSettings):
         return [owner.partition(":")[2] for owner in self.owners if owner.startswith(f"{platform}:")]
 
 
+def setting_names() -> list[str]:
+    """As they are written in the environment."""
+    return [str(field.validation_alias or f"WHENBOT_{name.upper()}") for name, field in Settings.model_fields.items()]
+
+
 def load_settings() -> Settings:
     try:
         # Into the environment, because the model providers' SDKs look for their keys there.

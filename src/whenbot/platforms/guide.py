@@ -38,6 +38,7 @@ class Candidate:
 
     id: str
     name: str  # with their handle, since names are not unique
+    zone: str | None = None  # from their profile, where the platform has one
 
 
 class Guide(Protocol):

@@ -17,10 +17,11 @@ from sqlalchemy import Connection, func, select
 from whenbot.cli.checks.clock import check_clock
 from whenbot.cli.checks.verdicts import limited, together, unchecked
 from whenbot.cli.glance import glance
+from whenbot.cli.guides import tokenless
 from whenbot.cli.salvage import Salvage
 from whenbot.config.errors import StoreUnavailable
 from whenbot.platforms.guide import Finding, Verdict
-from whenbot.store import health
+from whenbot.store import health, places
 
 T = TypeVar("T")
 
@@ -33,17 +34,21 @@ _SERVER_MEND = "Check that the server is up, and the host, name, user and passwo
 async def check_database(found: Salvage) -> list[Finding]:
     if "WHENBOT_DATABASE_URL" in found.faults:
         return unchecked(_SUBJECT, "WHENBOT_DATABASE_URL")
-    return await limited(_SUBJECT, _check(found.settings.database))
+    return await limited(_SUBJECT, _check(found.settings.database, tokenless(found.settings)))
 
 
-async def _check(location: Path | str) -> list[Finding]:
+async def _check(location: Path | str, unconnected: list[str]) -> list[Finding]:
     if isinstance(location, Path):
         if obstacle := _unwritable(location.absolute()):
             return [Finding(Verdict.PROBLEM, _SUBJECT, f"{obstacle} cannot be written to. {_NOT_WRITABLE}")]
         if not location.exists():
             return [Finding(Verdict.FINE, _SUBJECT, f"There is none yet. The bot will create {location}.")]
     state, has_rows = await _read(location, lambda connection: _state(connection, location))
-    rest = [limited("Schedules", _read(location, _overdue))] if has_rows else []
+    rest = (
+        [limited("Schedules", _read(location, lambda connection: _schedules(connection, unconnected)))]
+        if has_rows
+        else []
+    )
     if isinstance(location, str):
         rest.append(limited("Clock", check_clock("PostgreSQL", lambda: _read(location, _now))))
     return [state, *await together(rest)]
@@ -73,6 +78,17 @@ def _state(connection: Connection, location: Path | str) -> tuple[Finding, bool]
     elif revision != scripts.get_current_head():
         verdict, text = Verdict.WARNING, f"An older Whenbot wrote {name}. Restart the bot, which brings it up to date."
     return Finding(verdict, _SUBJECT, text), verdict is Verdict.FINE and revision is not None
+
+
+def _schedules(connection: Connection, unconnected: list[str]) -> list[Finding]:
+    # With PostgreSQL, the token may be on another machine.
+    verdict = Verdict.PROBLEM if connection.dialect.name == "sqlite" else Verdict.WARNING
+    text = "They are active, but there is no token here to send them with. Run `whenbot init` to add it."
+    return _overdue(connection) + [
+        Finding(verdict, "Schedules", f"{platform.title()} ({count:,}): {text}")
+        for platform, count in places.active_by_platform(connection).items()
+        if platform in unconnected
+    ]
 
 
 def _overdue(connection: Connection) -> list[Finding]:

@@ -32,6 +32,9 @@ async def check_models(found: Salvage) -> list[Finding]:
             findings.append(Finding(Verdict.PROBLEM, f"Agent {name}", str(error)))
     libraries = Libraries()
     findings += await together(check_model(libraries, choice, has_price) for choice, has_price in priced.items())
+    if priced and not settings.definitions.limits.day:
+        text = "It is $0 a day, so no prompt or routine can run. Raise `day` under [limits] in whenbot.toml."
+        findings.append(Finding(Verdict.WARNING, "Budget", text))
     none = "None is set, so there are no prompts or conversation. `whenbot init` adds one."
     return findings or [Finding(Verdict.FINE, "Model", none)]
 

@@ -4,7 +4,7 @@ import asyncio
 
 from whenbot.cli.checks.clock import check_clock
 from whenbot.cli.checks.verdicts import has_problem, limited, together, unchecked
-from whenbot.cli.guides import guides, has_tokens
+from whenbot.cli.guides import guides, has_tokens, tokenless
 from whenbot.cli.salvage import Salvage
 from whenbot.platforms.guide import Finding, Guide, Token, Verdict
 from whenbot.platforms.posts import Fault, PlatformError
@@ -12,7 +12,12 @@ from whenbot.platforms.posts import Fault, PlatformError
 
 async def check_platforms(found: Salvage) -> list[Finding]:
     if used := [guide for guide in guides(found.settings).values() if has_tokens(guide)]:
-        return await together(_check_platform(guide, found) for guide in used)
+        mend = "Run `whenbot init` to add its token, or take them out of WHENBOT_OWNERS."
+        return await together(_check_platform(guide, found) for guide in used) + [
+            Finding(Verdict.WARNING, platform.title(), f"It has an owner but no token. {mend}")
+            for platform in tokenless(found.settings)
+            if found.settings.owners_on(platform)
+        ]
     text = "No token is set, so only `whenbot chat` works. Run `whenbot init`, or go to the folder that has your .env."
     return [Finding(Verdict.PROBLEM, "Platforms", text)]
 

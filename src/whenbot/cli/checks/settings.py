@@ -1,13 +1,19 @@
 """Checks the settings, `.env` and `whenbot.toml`."""
 
 import os
+import re
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
 from whenbot.cli.salvage import ENV_FILE, TOML_FILE, Salvage
+from whenbot.config.settings import setting_names
 from whenbot.platforms.guide import Finding, Verdict
+
+_ALIKE = 0.82
 
 
 async def check_settings(found: Salvage) -> list[Finding]:
@@ -28,7 +34,21 @@ def _doubts(file: Path, found: Salvage) -> list[str]:
     for text, line in unread:
         blank_before = text[: len(text) - len(text.lstrip())].count("\n")
         doubts.append(f"Line {line + blank_before} of .env is ignored. Write it as NAME=value, and close any quotes.")
-    for name, value in dotenv_values(file, encoding="utf-8-sig").items():
+    values = dotenv_values(file, encoding="utf-8-sig")
+    for name, value in values.items():
         if value and name not in found.faults and os.environ.get(name) != value:
             doubts.append(f"{name} has another value in this shell, which wins over .env. Run: unset {name}")
-    return doubts
+    return [*doubts, *_misspelt(values, found.settings.home / TOML_FILE)]
+
+
+def _misspelt(names: Iterable[str], toml: Path) -> Iterator[str]:
+    """The file may also hold what a model, a server in `whenbot.toml` or Docker needs, under any name."""
+    known = setting_names()
+    definitions = toml.read_text("utf-8", "replace") if os.path.isfile(toml) and os.access(toml, os.R_OK) else ""
+    for name in names:
+        if name.upper() in known or name in re.findall(r"\w+", definitions):
+            continue
+        near = get_close_matches(name.upper(), known, 1, _ALIKE)
+        if near or name.upper().startswith("WHENBOT_"):
+            mend = f"Did you mean {near[0]}?" if near else "Correct it or remove it."
+            yield f"{name} in .env is not a setting, so it is ignored. {mend}"

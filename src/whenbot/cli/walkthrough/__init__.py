@@ -12,6 +12,7 @@ from whenbot.cli.walkthrough.model import set_model
 from whenbot.cli.walkthrough.owners import pick_owners
 from whenbot.cli.walkthrough.platform import connect, name_command
 from whenbot.cli.walkthrough.running import explain_running
+from whenbot.cli.walkthrough.zone import set_zone
 from whenbot.platforms.guide import Candidate, Guide
 from whenbot.platforms.posts import PlatformError
 
@@ -28,6 +29,8 @@ def walk() -> bool:
         heading(platform.title())
         in_order &= connect(answers, platform)
         owners[platform] = pick_owners(answers, guides(answers.settings)[platform])
+    heading("Time zone")
+    set_zone(answers, owners.values())
     heading("Model")
     if set_model(answers):
         set_budget(answers.settings.home)

@@ -14,9 +14,9 @@ from whenbot.cli.telling import say
 from whenbot.config.errors import SettingError
 from whenbot.config.model import KEYS
 from whenbot.config.secrecy import Secrets
-from whenbot.config.settings import Settings, load_settings
+from whenbot.config.settings import Settings, load_settings, setting_names
 
-_ASKED_AGAIN = ("WHENBOT_OWNERS", "WHENBOT_COMMAND", "WHENBOT_MODEL_URL")
+_ASKED_AGAIN = ("WHENBOT_OWNERS", "WHENBOT_COMMAND", "WHENBOT_MODEL_URL", "WHENBOT_TIMEZONE")
 _PLAIN = re.compile(r"[\w.,:/@+=-]+")  # written without quotes, which `docker --env-file` would keep
 
 
@@ -69,8 +69,7 @@ class Answers:
                 say(f"{name} has another value in this shell, which wins over .env. Afterwards, run: unset {name}")
 
     def only_in_shell(self) -> list[str]:
-        fields = Settings.model_fields.items()
-        names = [str(field.validation_alias or f"WHENBOT_{name.upper()}") for name, field in fields]
+        names = setting_names()
         names += [key for provider, key in KEYS.items() if (self.settings.model or "").startswith(f"{provider}:")]
         saved = self._saved()
         return [name for name in names if os.environ.get(name) and not saved.get(name)]
