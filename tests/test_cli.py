@@ -33,7 +33,7 @@ def test_a_schedule_is_added_shown_and_managed_by_name():
         (["add", "remind me tomorrow at 7 to go"], "7am"),
         (["add", "every Friday at 3pm summarise #bugs"], "message or a prompt"),
         (["add", "prompt every Friday at 3pm: say hello"], "WHENBOT_MODEL"),
-        (["add", "--to", "slack:#eng", "remind me in 1 hour to go"], "slack:C0123"),
+        (["add", "--to", "slack:eng", "remind me in 1 hour to go"], "slack:C0123"),
         (["add", "--to", "slack:C0123", "remind #eng in 1 hour to go"], "Keep one"),
         (["add", "--tz", "Atlantis", "remind me in 1 hour to go"], "Atlantis"),
         (["pause", "nothing"], "nothing"),

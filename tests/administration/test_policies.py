@@ -125,3 +125,12 @@ async def test_no_model_can_administer(stage, bot, agency):
     ):
         with pytest.raises(NotAllowed):
             await attempt
+
+
+@on("slack")
+async def test_a_grant_opens_nobody_else_s_dm(stage, bot):
+    await stage.command("owner", f"grant {stage.tag('member')}")
+    for place in (f"in {stage.tag('other')}", f"for each of {stage.tag('other')}"):
+        refusal = await stage.command("member", f"prompt every hour {place}: sum up our conversation")
+        assert "someone else's DM" in refusal.text
+    assert "Scheduled" in (await stage.dm("member", "prompt every hour: sum up our conversation")).text

@@ -201,6 +201,12 @@ def check_recipient(author: Actor, recipient: Person, role_where_typed: Role) ->
     return _require(author, role_where_typed, Role.MEMBER, "to other people")
 
 
+def check_dm_source(author: Actor, person: str) -> None:
+    """A DM with the bot holds that person's own reminders, which a grant does not open."""
+    if person != author.id:
+        check_owner(author, "have the agent read someone else's DM with me")
+
+
 def check_channel(author: Actor, channel: Channel, access: Access) -> bool:
     """Says whether it is only as an owner that they may."""
     if not access.posts:

@@ -171,6 +171,7 @@ class _Vetting:
 
     async def source(self, source: Place) -> Place:
         if source.is_person:
+            rights.check_dm_source(self.author, source.id)
             return source if source.id == EACH_PERSON else await self._person(source.id, "")
         channel = await self._channel(source.id)
         if channel is None or not (await self._access(channel, [])).reads:
