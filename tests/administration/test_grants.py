@@ -16,7 +16,7 @@ async def _granted(stage, bot):
 
 @pytest.mark.parametrize(("words", "whom", "runs"), [("for each", "team", 3), ("in", "other", 1)])
 async def test_they_read_what_their_own_prompt_wrote_to_other_people(stage, bot, words, whom, runs):
-    id = id_in(await stage.command("member", f"prompt every hour {words} {stage.tag(whom)}: answer our conversation"))
+    id = id_in(await stage.command("member", f"prompt every hour {words} {stage.tag(whom)}: cheer them up"))
     await bot.settle(hours=1)
     await stage.command("member", f"pause {id}")
     member = await Rows(bot).actor("member")

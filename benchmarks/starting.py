@@ -1,0 +1,62 @@
+"""The start-up and memory of `whenbot serve`, with both platforms and the dashboard, beside importing its libraries."""
+
+import asyncio
+import socket
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.running import WHENBOT, Env, environment, megabytes, spread, started
+from tests.stages.discord import DiscordStage
+from tests.stages.slack import SlackStage
+
+ROUNDS = 7
+LIBRARIES = (
+    "slack_bolt.async_app, slack_sdk.socket_mode.aiohttp, discord, sqlmodel, sqlalchemy.dialects.sqlite, alembic.command, "
+    "apscheduler.schedulers.asyncio, pydantic_settings, typer, markdown_it, fastapi, uvicorn, jinja2, prometheus_client"
+)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+async def until_serving(env: Env) -> tuple[float, float]:
+    """Seconds until both platforms are connected and the dashboard answers, and megabytes by then."""
+    async with SlackStage() as slack, DiscordStage() as discord:
+        port, began = free_port(), time.perf_counter()
+        async with started(
+            [WHENBOT, "serve"], env | slack.env | discord.env | {"WHENBOT_WEB": f"127.0.0.1:{port}"}
+        ) as serve:
+            await asyncio.gather(slack.connected(), discord.connected())
+            reader, writer = await asyncio.open_connection("127.0.0.1", port)
+            writer.write(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            await reader.readline()
+            writer.close()
+            return time.perf_counter() - began, megabytes(serve.pid)
+
+
+async def until_imported(env: Env) -> tuple[float, float]:
+    began, code = time.perf_counter(), f"import {LIBRARIES}; print(flush=True); input()"
+    pipes = {"stdin": asyncio.subprocess.PIPE, "stdout": asyncio.subprocess.PIPE}
+    process = await asyncio.create_subprocess_exec(sys.executable, "-Wignore", "-c", code, env=env, **pipes)
+    await process.stdout.readline()
+    measured = time.perf_counter() - began, megabytes(process.pid)
+    await process.communicate(b"\n")
+    return measured
+
+
+async def main(folder: Path) -> None:
+    env = environment(folder)
+    await until_serving(env)  # makes the database
+    rounds = [(await until_serving(env), await until_imported(env)) for _ in range(ROUNDS)]
+    for n, (what, unit) in enumerate((("Start-up", " s"), ("Memory", " MB"))):
+        ratios = [ours[n] / theirs[n] for ours, theirs in rounds]
+        print(f"{what}: {spread([ours[n] for ours, _ in rounds], unit)}, which is {spread(ratios)} the libraries'")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(main(Path(folder)))
