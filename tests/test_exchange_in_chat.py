@@ -34,7 +34,9 @@ async def test_an_export_comes_by_dm_with_only_what_the_person_may_read(stage, b
         assert (await stage.mention(person, "export")).private
     assert "no schedules" in (await stage.command("other", "export csv")).text
     await bot.advance()
-    own, admins = [(await stage.post(f"@{person}", "Your export")).files for person in ("member", "admin")]
+    sent = {seen.where: seen.files for seen in stage.seen if seen.files}
+    own, admins = sent.pop("@member"), sent.pop("@admin")
+    assert sent == {}
     assert [(b"open" in one["schedules.yaml"], b"hush" in one["schedules.yaml"]) for one in (own, admins)] == [
         (True, True),
         (True, False),
@@ -86,7 +88,7 @@ async def test_a_private_source_is_shown_before_it_is_agreed_to(stage, bot):
 async def test_only_an_owner_brings_in_a_flow_of_their_own(stage, bot):
     await bot.database.write(people.set_profile, "slack", stage.ids["member"], granted=True)
     flow = (Path(__file__).parents[1] / "examples/flows/rain.yaml").read_text("utf-8").replace("\n", "\n    ")
-    text = f"- kind: flow\n  when: daily\n  to: me\n  text: rain latitude=1 longitude=2\n  flow: |\n    {flow}"
+    text = f"- kind: flow\n  when: daily\n  to: me\n  text: rain city=Oslo\n  flow: |\n    {flow}"
     assert "Only an owner" in (await stage.mention("member", "import", files={"a.yaml": text.encode()})).text
     assert "1 added" in (await stage.mention("owner", "import", files={"a.yaml": text.encode()})).text
 

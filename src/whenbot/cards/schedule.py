@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from whenbot.cards import wording
-from whenbot.cards.actions import Answer, OnSchedule, OpenForm
+from whenbot.cards.actions import Answer, OnSchedule, OpenForm, Skip
 from whenbot.cards.answers import prose
 from whenbot.platforms.cards import Button, Card, Code, Line, Span, Strong
 from whenbot.platforms.mentions import Mention, Mentioned, pieces
@@ -14,7 +14,7 @@ from whenbot.schedules.clauses import write_clauses, write_gate
 from whenbot.schedules.drafts import Draft
 from whenbot.schedules.rights import STOPPING, Act
 from whenbot.schedules.transitions import ON_TRIAL
-from whenbot.schedules.vetting import wanted_pings
+from whenbot.schedules.vetting import plain_name, wanted_pings
 from whenbot.schedules.views import View
 from whenbot.store.options import Watch
 from whenbot.store.records import Schedule
@@ -40,7 +40,7 @@ _ACTS = {
 def schedule_card(view: View, now: datetime, news: str = "") -> Card:
     """`news` says what has just happened to it."""
     schedule = view.schedule
-    buttons = tuple(button_for(act, schedule) for act in acts_on(view))
+    buttons = tuple(button_for(act, view) for act in acts_on(view))
     title = news or schedule.status.title()
     identity: Line = (f"{wording.kind(schedule).title()} ", Code(schedule.id), f" by {wording.author(schedule)}")
     if not view.readable:
@@ -90,7 +90,10 @@ def acts_on(view: View) -> list[Act]:
     return [act for act in offered if act not in spare and (view.readable or act in STOPPING)]
 
 
-def button_for(act: Act, schedule: Schedule) -> Button:
+def button_for(act: Act, view: View) -> Button:
+    schedule = view.schedule
+    if act is Act.SKIP:
+        return Skip(schedule.id, len(view.skipped)).button()
     if act is Act.EDIT:
         return OpenForm(schedule.id).button()
     of_a_skip = act is Act.UNDO and schedule.status is not Status.CANCELLED
@@ -179,7 +182,7 @@ def _spend(month: Month | None) -> Iterator[Line]:
 
 
 def _warnings(schedule: Schedule, now: datetime) -> Iterator[Line]:
-    if schedule.resume_at:
+    if schedule.resume_at and schedule.status is Status.PAUSED:
         yield (Strong("Paused"), " until ", wording.moment(schedule.resume_at, schedule, now))
     elif schedule.status is Status.PAUSED:
         yield (Strong("Paused"), f": {schedule.reason or 'nothing is sent until it is resumed.'}")
@@ -190,6 +193,16 @@ def _warnings(schedule: Schedule, now: datetime) -> Iterator[Line]:
         )
     if schedule.failures:
         yield (f"Its last {wording.plural(schedule.failures, 'run')} failed. See ", Code(f"history {schedule.id}"), ".")
+    if name := plain_name(schedule):
+        yield prose(
+            f"{name} is only text, and notifies nobody. To ping, type `edit {schedule.id}` and the new words, "
+            "picking it from the list that opens at @."
+        )
+    if (rule := schedule.sound_rule) and rule.ignores_holidays and schedule.status in LIVE:
+        yield prose(
+            "Public holidays are not left out. Add a country's to its time, like “except UK holidays”. "
+            "An admin can do that for all new schedules, with `holidays UK`."
+        )
     if schedule.checked_at:
         muted = {mention.kind for mention in wanted_pings(schedule) if mention.token not in schedule.pings}
         if muted - {Mentioned.PERSON}:

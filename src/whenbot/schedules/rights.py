@@ -102,15 +102,22 @@ def can_see_run(actor: Actor, schedule: Schedule, run: Run, channels: Collection
     """For a schedule that they can read. A reason may be the model's words, from before it left a private place."""
     if run.viewer and run.viewer != actor.id:
         return False
-    return is_author(actor, schedule) or in_circle(actor, run.circle, channels)
+    if not is_author(actor, schedule):
+        return in_circle(actor, run.circle, channels)
+    return actor.is_owner or bool(run.person) or in_circle(actor, run.circle, {*channels, *_named(schedule)})
 
 
 def can_read_result(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
     if (only_for := run.viewer or run.person) and only_for != actor.id:
         return False
-    if is_author(actor, schedule) and actor.uses_agents:
-        return True
-    return in_circle(actor, run.circle, channels) and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
+    if not (is_author(actor, schedule) and actor.uses_agents):
+        return in_circle(actor, run.circle, channels) and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
+    return actor.is_owner or in_circle(actor, run.circle, {*channels, *_named(schedule)})
+
+
+def _named(schedule: Schedule) -> list[str]:
+    """A run may be from before the schedule was its author's, so they are trusted only with the places it still has."""
+    return [one.id for one in schedule.places]
 
 
 def can_read_workings(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
@@ -220,6 +227,12 @@ def check_recipient(author: Actor, recipient: Person, role_where_typed: Role) ->
     if recipient.id == author.id:
         return author.standing is Role.OUTSIDER
     return _require(author, role_where_typed, Role.MEMBER, "to other people")
+
+
+def check_dm_source(author: Actor, person: str) -> None:
+    """A DM with the bot holds that person's own reminders, which a grant does not open."""
+    if person != author.id:
+        check_owner(author, "have the agent read someone else's DM with me")
 
 
 def check_channel(author: Actor, channel: Channel, access: Access) -> bool:
@@ -354,6 +367,8 @@ def check_handing_over(giver: Actor, heir: Actor, schedule: Schedule, readable: 
     """`readable`: both can read it. Whether the heir may post there is for the platform to say."""
     if not (giver.is_operator or is_author(giver, schedule)):
         check_admin(giver, "transfer someone else's schedule")
+        if schedule.uses_tools:
+            check_owner(giver, "transfer someone else's schedule that uses the agent or its tools")
     if not readable:
         whom = "you" if heir.id == giver.id else f"you or {heir.name}"
         raise NotAllowed(f"{schedule.id} belongs to a conversation that {whom} can't read.")

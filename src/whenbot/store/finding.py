@@ -26,7 +26,7 @@ class Filter:
     """A schedule must meet every part that is given."""
 
     platform: str = ""
-    place: str = ""  # the id of a channel or person that it writes to
+    place: str = ""  # the id of a channel or person that it writes to; or several, with spaces between
     author: str = ""
     kinds: tuple[Kind, ...] = ()
     statuses: tuple[Status, ...] = LIVE
@@ -141,8 +141,8 @@ def conditions(connection: Connection, among: Selection) -> dict[str, ColumnElem
     return parts
 
 
-def _writes_to(id: str) -> tuple[ColumnElement[bool], ...]:
-    return _other.c.id == id, _other.c.role != "sources"
+def _writes_to(ids: str) -> tuple[ColumnElement[bool], ...]:
+    return _other.c.id.in_(ids.split()), _other.c.role != "sources"
 
 
 def _holds(connection: Connection, words: tuple[str, ...]) -> Iterator[ColumnElement[bool]]:

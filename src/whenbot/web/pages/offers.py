@@ -23,7 +23,7 @@ def acts_for(actor: Actor, view: View) -> dict[Act, str]:
     """With their labels."""
     schedule = view.schedule
     allowed = (act for act in acts_on(view) if _passes(rights.check_act, actor, act, schedule, view.readable))
-    return {act: button_for(act, schedule).label for act in allowed}
+    return {act: button_for(act, view).label for act in allowed}
 
 
 def _passes(check: Callable[P, None], *args: P.args, **kwargs: P.kwargs) -> bool:
