@@ -55,6 +55,8 @@ class Checks:
 
     async def to_start(self, schedule: Schedule, now: datetime) -> Schedule:
         """Without its platform, it asks to be checked once that connects."""
+        if not (schedule.text or schedule.is_watcher):
+            raise BadInput(f"{schedule.id} ended so long ago that I no longer have its words. Schedule it afresh.")
         if schedule.uses_tools:
             await self.catalogue(schedule)
         if adapter := self.adapters.get(schedule.platform):

@@ -1,12 +1,12 @@
 """Removes old history, and what else is no longer needed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Column, Connection, Select, delete, or_, select
 
-from whenbot.store import alerts, files
+from whenbot.store import alerts, files, imports
 from whenbot.store.database import Database
 from whenbot.store.states import LIVE, Kind, Outcome, RunStatus, Trigger
 from whenbot.store.tables import (
@@ -55,7 +55,9 @@ async def prune(database: Database, keep: timedelta, now: datetime) -> None:
     )
     await _remove(database, old_runs, delivery.c.run_id, miss.c.run_id, run.c.id)
     await _remove(database, old_notices, delivery.c.id)
-    await _remove(database, old_schedules, place.c.schedule_id, gate_state.c.schedule_id, schedule.c.id)
+    unmatched = old_schedules.where(~imports.LAST_OF_ITS_NAME)
+    await _remove(database, unmatched, place.c.schedule_id, gate_state.c.schedule_id, schedule.c.id)
+    await _in_batches(database, old_schedules.where(imports.HAS_WORDS), schedule.c.id, imports.forget_words)
     await _remove(database, select(remark.c.id).where(remark.c.at < before), remark.c.id)
     await _remove(database, select(charge.c.id).where(charge.c.at < min(before, now - _MONTH)), charge.c.id)
     await _remove(database, select(task.c.id).where(task.c.closed_at < before), task.c.id)
@@ -64,16 +66,26 @@ async def prune(database: Database, keep: timedelta, now: datetime) -> None:
 
 
 async def _remove(database: Database, old: Select[Any], *columns: Column[Any]) -> None:
-    """Deletes the rows in which any of `columns` holds an id that `old` finds. The long search holds no lock."""
+    """Deletes the rows in which any of `columns` holds an id that `old` finds."""
 
-    def remove(connection: Connection, found: Sequence[str]) -> None:
-        ids = connection.scalars(old.where(columns[-1].in_(found))).all()
+    def remove(connection: Connection, ids: Sequence[str]) -> None:
         for column in columns:
             connection.execute(delete(column.table).where(column.in_(ids)))
 
+    await _in_batches(database, old, columns[-1], remove)
+
+
+async def _in_batches(
+    database: Database, old: Select[Any], key: Column[Any], act: Callable[[Connection, Sequence[str]], None]
+) -> None:
+    """The long search holds no lock."""
+
+    def batch(connection: Connection, found: Sequence[str]) -> None:
+        act(connection, connection.scalars(old.where(key.in_(found))).all())
+
     found = await database.read(lambda connection: connection.scalars(old).all())
     for start in range(0, len(found), _BATCH):
-        await database.write(remove, found[start : start + _BATCH])
+        await database.write(batch, found[start : start + _BATCH])
 
 
 def _forget(connection: Connection, now: datetime) -> None:
