@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tests.bot import on
 from tests.exchange import import_into
-from whenbot.store import people, workspaces
+from whenbot.store import entries, people, workspaces
 
 
 def csv(*rows, header="name,when,to,text"):
@@ -91,6 +91,35 @@ async def test_only_an_owner_brings_in_a_flow_of_their_own(stage, bot):
     text = f"- kind: flow\n  when: daily\n  to: me\n  text: rain city=Oslo\n  flow: |\n    {flow}"
     assert "Only an owner" in (await stage.mention("member", "import", files={"a.yaml": text.encode()})).text
     assert "1 added" in (await stage.mention("owner", "import", files={"a.yaml": text.encode()})).text
+
+
+@on("slack")
+async def test_an_export_holds_a_flow_s_definition_only_for_those_who_may_see_flows(stage, bot):
+    flow = (Path(__file__).parents[1] / "examples/flows/rain.yaml").read_text("utf-8").replace("\n", "\n    ")
+    text = f"- kind: flow\n  name: r\n  when: daily\n  to: '#eng'\n  text: rain city=Oslo\n  flow: |\n    {flow}"
+    await imported(stage, "owner", {"a.yaml": text.encode()})
+    for person in ("owner", "admin"):
+        await stage.command(person, "export")
+    await bot.advance()
+    sent = {seen.where: seen.files for seen in stage.seen if seen.files}
+    assert [b"steps" in sent[where]["schedules.yaml"] for where in ("@owner", "@admin")] == [True, False]
+    assert [len(stage.posts(where, "left out")) for where in ("@owner", "@admin")] == [0, 1]
+    assert "1 unchanged" in (await stage.mention("admin", "import", files=sent["@admin"])).text
+
+
+@on("slack")
+async def test_each_imported_schedule_is_in_the_trail_and_the_log_channel_hears_of_them(stage, bot):
+    await stage.command("admin", "log #support")
+    for place, news in (("#eng", "120 new schedules"), ("#support", "120 moves")):
+        await imported(stage, "member", csv(*(f"n{n},2099-01-01 09:00,{place},hi" for n in range(120))))
+        await bot.advance(seconds=30)
+        await bot.advance(seconds=30)
+        assert len(stage.posts("support", news)) == 1
+    found = await bot.database.read(entries.listed, {"schedule_id": (await bot.stored())[7].id}, "", 0, None)
+    assert [(one.deed, one.detail, one.person) for one in found] == [
+        ("moved", "places", stage.ids["member"]),
+        ("created", "", stage.ids["member"]),
+    ]
 
 
 @on("slack")

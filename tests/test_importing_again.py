@@ -1,14 +1,17 @@
 """What a row does to the schedule that it stands for."""
 
+import json
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from sqlalchemy import select
 
 from tests.bot import id_in, on
-from tests.exchange import export_from, import_into
+from tests.exchange import carried_out, export_from, import_into
 from whenbot.config.errors import BadInput
 from whenbot.store import schedules
+from whenbot.store.pruning import prune
 from whenbot.store.states import Deed
 from whenbot.store.tables import entry
 
@@ -63,6 +66,85 @@ async def test_a_one_off_that_has_been_sent_is_not_sent_again(stage, bot, name, 
     await bot.advance(hours=1)
     assert len(stage.posts("eng")) == 1
     assert await again(bot, name=name, when="in 2 hours") == ADDED
+
+
+async def months_later(bot):
+    bot.now += timedelta(days=95)
+    await prune(bot.database, timedelta(days=90), bot.now)
+
+
+@pytest.mark.parametrize("when", ["every day at 9am 2 times", "Feb 12 at 9am", "2026-02-12 09:00"])
+async def test_a_named_row_that_has_ended_stays_so_once_its_history_and_words_are_gone(stage, bot, when):
+    await again(bot, when=when, description="why")
+    for _ in range(3):
+        await bot.advance(days=1)
+    await months_later(bot)
+    one = await bot.only()
+    assert (await again(bot, when=when), one.text, one.extras_json, await bot.outcomes()) == (UNCHANGED, "", "", [])
+
+
+@pytest.mark.parametrize("kind", ["message", "prompt", "flow"])
+async def test_only_the_last_of_a_name_outlives_its_history_and_it_cannot_be_started(stage, bot, model, kind):
+    flow = {"text": "rain city=Oslo"} if kind == "flow" else {}
+    source = (Path(__file__).parents[1] / "examples/flows/rain.yaml").read_text("utf-8")
+    for _ in range(2):
+        await import_into(bot, row(kind=kind, **flow) + (f"  flow: {json.dumps(source)}" if flow else ""), "yaml")
+        await bot.advance(seconds=1)
+        await stage.command("owner", "cancel it")
+    last = max(await bot.stored(), key=lambda one: one.created_at)
+    await months_later(bot)
+    assert (await bot.only()).id == last.id
+    assert last.id in (await stage.command("owner", f"show {last.id}")).text
+    assert "no longer have its words" in (await stage.command("owner", f"undo {last.id}")).text
+
+
+@pytest.mark.parametrize("name", ["standup", ""])
+async def test_the_summary_names_what_is_brought_back(stage, bot, name):
+    await again(bot, name=name)
+    await bot.advance()
+    await stage.command("owner", f"cancel {(id := (await bot.only()).id)}")
+    plan = await carried_out(bot, row(name=name) + row(name="new"), "yaml", "Asia/Tokyo" if name else "UTC")
+    assert plan.details() == [
+        f"Cancelled before, and brought back by this file: {name or id}.",
+        f"New rows with no zone were read in {'Asia/Tokyo' if name else 'UTC'}.",
+    ]
+    assert (await carried_out(bot, row(name=name), "yaml")).details() == []
+
+
+async def test_the_summary_names_a_take_over_that_it_reverts(stage, bot):
+    text = row(name="standup", author=f"slack:{stage.ids['member']}")
+    await import_into(bot, text, "yaml")
+    await bot.advance()
+    await stage.click("admin", await stage.command("admin", "take over standup"), "Take over")
+    change = f"from {(await bot.only()).author_name} to {stage.ids['member']}"
+    assert f"Given to another author: standup ({change})." in (await carried_out(bot, text, "yaml")).details()
+
+
+@pytest.mark.parametrize(("format", "paused"), [("csv", False), ("yaml", True)])
+async def test_skipped_times_move_with_a_schedule(stage, bot, format, paused):
+    await again(bot, when="daily at 9am", zone="Asia/Tokyo")
+    await bot.advance()
+    for _ in range(2):
+        await stage.command("owner", "skip it")
+    old = await bot.only()
+    if paused:
+        await stage.command("owner", "pause it")
+    exported = await export_from(bot, format)
+    assert await import_into(bot, exported, format) == UNCHANGED
+    await stage.command("owner", "cancel it")
+    assert (await import_into(bot, exported, format), await export_from(bot, format)) == (ADDED, exported)
+    await bot.advance()
+    await stage.command("owner", "resume it")
+    assert [one.next_slot for one in await bot.stored() if one.id != old.id] == [old.next_slot]
+
+
+async def test_only_next_times_can_be_skipped_and_past_ones_are_passed_over(stage, bot):
+    with pytest.raises(BadInput, match="not its next time"):
+        await again(bot, when="daily at 9am", skipped="2026-03-01 09:00")
+    with pytest.raises(BadInput, match="Every time"):
+        await again(bot, when="2026-03-01 09:00", skipped="2026-03-01 09:00")
+    await again(bot, when="daily at 9am", skipped="2026-02-11 09:00; 2026-02-12 09:00")
+    assert (await bot.only()).next_slot.day == 13
 
 
 async def test_only_a_row_that_says_so_restarts_a_paused_schedule(stage, bot):

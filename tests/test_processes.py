@@ -94,7 +94,8 @@ async def test_one_process_serves_both_platforms_and_outlives_an_outage(both, tm
         await slack.server.stop()
         rows = [f"in 1 second,{stage.platform}:{stage.ids['support']},imported" for stage in (slack, discord)]
         (tmp_path / "rows.csv").write_text("\n".join(["when,to,text", *rows]))
-        assert await finished("import", "rows.csv") == (0, "Imported 2 schedules: 2 added, 0 changed, 0 unchanged.\n")
+        code, said = await finished("import", "rows.csv")
+        assert (code, said.splitlines()[0]) == (0, "Imported 2 schedules: 2 added, 0 changed, 0 unchanged.")
         assert (await discord.post("support")).body == "imported"
 
         serve.send_signal(signal.SIGTERM)

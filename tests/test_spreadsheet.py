@@ -3,14 +3,19 @@
 import csv
 import io
 import json
+import re
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.bot import on
 from tests.cli import whenbot
 from tests.exchange import import_into
+from whenbot.schedules.exchange import Format
+from whenbot.schedules.exchange.rows import Row
 
 CLEAN = """\
 when,to,text,name,zone,author
@@ -19,6 +24,7 @@ second line",standup,Europe/Berlin,slack:U0123
 every 90 minutes,discord:@4567,=SUM(A1),,,
 2099-03-11 09:00,slack:C0123/1712345.000678,'quoted',,,
 """
+ZONE = "New rows with no zone were read in America/New_York.\n"
 
 
 def imported(content, *options):
@@ -48,7 +54,7 @@ def rewritten(**dialect):
     ids=["clean", "windows", "semicolons", "tabs", "title and blank rows"],
 )
 def test_a_file_gives_the_same_schedules_however_it_was_saved(content):
-    assert imported(content).out == "Imported 3 schedules: 3 added, 0 changed, 0 unchanged.\n"
+    assert imported(content).out == "Imported 3 schedules: 3 added, 0 changed, 0 unchanged.\n" + ZONE
     assert stored("to", "text", "zone", "author") == [
         ("discord:@4567", "=SUM(A1)", "America/New_York", ""),
         ("slack:C0123", 'Standup, in "5" 🚀\nsecond line', "Europe/Berlin", "slack:U0123"),
@@ -86,6 +92,8 @@ def test_an_export_holds_no_formula_and_imports_as_the_same_schedules(monkeypatc
         ("3/4/2099 9:00,slack:C1,hi", "--date-order"),
         ("2/30/2099 9:00,slack:C1,hi", "no such date"),
         ("72748.38,slack:C1,hi", "rounded"),
+        ("every hour,slack:C1,#NAME?", "spreadsheet's error"),
+        ("#REF!,slack:C1,hi", "spreadsheet's error"),
         ("every hour,slack:C1,hi,poem", "poem"),
         ("every hour,slack:C1,hi,prompt", "WHENBOT_MODEL"),
         ("every hour,slack:C1,hi,message,discord:4567", "author"),
@@ -103,6 +111,11 @@ def test_a_bad_row_is_named_and_nothing_is_imported(row, cause):
     [
         ("", "empty"),
         ("when,text", "header"),
+        ("When,Time,To,Text\n2030-03-14,15:30,slack:C1,hi", "“time” looks like"),
+        ("When,Uhrzeit,To,Text\n2030-03-14,15:30,slack:C1,hi", "“uhrzeit” looks like"),
+        ("when,to,text,Time Zone (IANA)\ndaily,slack:C1,hi,Tokyo", "under “zone”"),
+        ("when,to,text,name\ndaily,slack:C1,Hello, team", "Row 2: “Hello, team” would be cut"),
+        ('when,to,text,owner\ndaily,slack:C1,"é\n🚀",a\ndaily,slack:C1,Hello, team', "Row 3: “Hello, team”"),
         ("```csv\nwhen,to,text\n```", "Markdown"),
         ("when,to,text,timzone\nevery hour,slack:C1,hi,Tokyo", "timzone"),
         ("when,to,text\nevery hour,slack:C1,café".encode("cp1252"), "UTF-8"),
@@ -117,6 +130,27 @@ def test_a_bad_file_is_refused_with_the_cause(content, cause):
 def test_a_column_of_the_user_s_own_is_named_and_passed_over():
     result = imported("when,to,text,Time zone,Remarks\nevery day at 9am,slack:C1,hi,Tokyo,ask first")
     assert ("remarks" in result.out, stored("text", "zone")) == (True, [("hi", "Asia/Tokyo")])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "when,to,text,name\ndaily, slack:C1, Hello, team",
+        'when,to,text,name\ndaily,slack:C1,"Hello", team',
+        "when,to,text,name,time\ndaily,slack:C1,Hello,team,",
+        "when,to,text,name,Date added,note: time,#REF!\ndaily,slack:C1,Hello,team,2026-01-05,15:30,#REF!",
+    ],
+)
+def test_a_sound_file_is_not_taken_for_a_misread(content):
+    assert (imported(content).code, stored("text", "name")) == (0, [("Hello", "team")])
+
+
+@given(st.lists(st.sampled_from([*"a;\t\n\r'\" =-@,", "#REF!"]), max_size=8).map("".join))
+def test_a_text_is_no_formula_wherever_it_is_split_and_comes_back_whole(text):
+    written = Format.CSV.write([Row(when="daily", to="slack:C1", text=text)], as_file=False)
+    assert not re.search(r'[;\t\r\n][ "]*[=@-]', written.decode())
+    sheet = Format.CSV.read(written)
+    assert [row.text for _, row in sheet.rows] == [sheet.as_read(text)]
 
 
 def test_a_paused_row_may_name_a_time_that_has_passed():

@@ -99,7 +99,11 @@ def test_a_dry_run_reports_the_same_and_writes_nothing():
     dry = imported(edited, "--dry-run").out
     assert (listed(), dry.splitlines()) == (
         before,
-        ["Would import 4 schedules: 1 added, 1 changed, 2 unchanged.", "Changed standup: text."],
+        [
+            "Would import 4 schedules: 1 added, 1 changed, 2 unchanged.",
+            "New rows with no zone were read in America/New_York.",
+            "Changed standup: text.",
+        ],
     )
     assert imported(edited).out == dry.replace("Would import", "Imported")
 

@@ -24,7 +24,7 @@ from whenbot.platforms.posts import FILE_BYTES, File, Post
 from whenbot.schedules import uploads
 from whenbot.schedules.actors import Actor, viewpoint_of
 from whenbot.schedules.drafts import question_for
-from whenbot.schedules.exchange import Format, Importer, Plan, exported_rows
+from whenbot.schedules.exchange import Format, Importer, Plan, exported_rows, withheld
 from whenbot.schedules.exchange.formats import check_size
 from whenbot.schedules.operations import Operations
 from whenbot.store import approvals, deliveries, files
@@ -116,7 +116,7 @@ class ExchangeCommands:
 
     async def _export(self, visit: Visit, format: Format) -> Card:
         actor = visit.actor
-        if not (rows := await exported_rows(self.database, self.operations.views, actor)):
+        if not (rows := await exported_rows(self.database, self.operations.views, actor, visit.now)):
             return remark_card("You have no schedules here to export.")
         if len(content := await asyncio.to_thread(format.write, rows)) > FILE_BYTES:
             raise BadInput(
@@ -126,7 +126,7 @@ class ExchangeCommands:
             )
         await self.adapters[actor.platform].prepare_to_message(actor.id)
         what = wording.plural(len(rows), "schedule")
-        text = f"Your export, with {what}. {format.caveat(rows)}".strip()
+        text = " ".join(filter(None, (f"Your export, with {what}.", withheld(actor, rows), format.caveat(rows))))
         await self.database.change(_send, actor, text, f"schedules.{format}", content, visit.now)
         return remark_card(f"I am sending you {what} as a file, by DM.")
 
@@ -148,4 +148,4 @@ def _summary(plan: Plan, unit: str) -> Card:
 
 def _digest(plan: Plan) -> str:
     changed = [(one.before.id, one.before.version, one.describe()) for one in plan.changed]
-    return hashlib.sha256(repr((len(plan.added), changed, plan.exposures)).encode()).hexdigest()
+    return hashlib.sha256(repr((len(plan.added), changed, plan.revived, plan.exposures)).encode()).hexdigest()

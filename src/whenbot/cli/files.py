@@ -65,7 +65,7 @@ def export(
     chosen = Format(format or Format.of(file.name if file else ""))
     with _many_objects(), _progress() as show:
         show("Exporting", 0, None)
-        rows = offline(lambda it: exported_rows(it.database, it.operations.views, OPERATOR))
+        rows = offline(lambda it: exported_rows(it.database, it.operations.views, OPERATOR, it.now))
         content = chosen.write(rows, as_file=file is not None)
     if file:
         _write(file, content)

@@ -1,13 +1,17 @@
 """Writes the audit trail, in the transaction that makes the change."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
 
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection
 
 from whenbot.platforms.directory import BOT_NAME
 from whenbot.schedules.actors import Actor
-from whenbot.store import workspaces
+from whenbot.store import bulk, workspaces
 from whenbot.store.columns import new_id
+from whenbot.store.extras import Extras
 from whenbot.store.latest import SAVING
 from whenbot.store.records import Schedule
 from whenbot.store.states import Deed
@@ -16,21 +20,46 @@ from whenbot.store.tables import entry
 _FOR_THE_LOG = (Deed.CREATED, Deed.MOVED, Deed.PAUSED, Deed.FAILED)
 
 
+class Done(NamedTuple):
+    deed: Deed
+    of: Schedule | Actor  # the schedule, or for any other change an actor in its workspace
+    detail: str = ""
+
+
 def note(
     connection: Connection, by: Actor | None, deed: Deed, of: Schedule | Actor, now: datetime, detail: str = ""
 ) -> None:
-    """`by` is None for Whenbot itself. `of` is the schedule, or for any other change an actor in its workspace."""
-    logged = deed in _FOR_THE_LOG and workspaces.policy(connection, of.platform, of.workspace).log_channel
-    whose: dict[str, object] = {
+    note_all(connection, by, [Done(deed, of, detail)], now)
+
+
+def note_all(connection: Connection, by: Actor | None, done: Sequence[Done], now: datetime) -> None:
+    """`by` is None for Whenbot itself."""
+    if not done:
+        return
+    deeds, subjects, details = zip(*done, strict=True)
+    news = [(of.platform, of.workspace) if deed in _FOR_THE_LOG else None for deed, of, _ in done]
+    logged = {where: True for where in set(news) if where and workspaces.policy(connection, *where).log_channel}
+    same = {
+        "at": now,
         "person": by.id if by else "",
         "person_name": (by.name or "the operator") if by else BOT_NAME,
+        # Of several, none is the one that a correction would be about.
+        "said_in": by.channel if by and len(done) == 1 and deeds[0] in SAVING else None,
     }
-    where = {"platform": of.platform, "workspace": of.workspace}
-    whose["said_in"] = by.channel if by and deed in SAVING else None
-    about = {"schedule_id": of.id if isinstance(of, Schedule) else "", "deed": deed, "detail": detail}
-    connection.execute(
-        insert(entry), {"id": new_id(), "at": now, "untold": bool(logged) or None} | whose | where | about
-    )
+    columns: bulk.Columns = {
+        "id": [new_id() for _ in done],
+        "schedule_id": [of.id if isinstance(of, Schedule) else "" for of in subjects],
+        "deed": deeds,
+        "detail": details,
+        "untold": [logged.get(where) if where else None for where in news],
+        **bulk.by_column(("platform", "workspace"), subjects),
+    }
+    bulk.insert_all(connection, entry, columns | {name: [value] * len(done) for name, value in same.items()})
+
+
+def edit_of(before: Schedule, after: Schedule) -> Done:
+    moved = {to.address for to in after.targets} - {to.address for to in before.targets}
+    return Done(Deed.MOVED if moved else Deed.EDITED, after, differences(before, after))
 
 
 def differences(before: Schedule, after: Schedule) -> str:
@@ -50,4 +79,9 @@ def differences(before: Schedule, after: Schedule) -> str:
 
 def _settings(of: Schedule) -> object:
     people = [[place.id for place in role] for role in (of.recipients, of.each)]
-    return of.options_json, of.late_limit, of.heads_up, of.extras.model_dump(exclude={"files"}), people
+    return of.options_json, of.late_limit, of.heads_up, _but_for_files(of.extras_json), people
+
+
+@lru_cache(maxsize=256)
+def _but_for_files(extras_json: str) -> str:
+    return Extras.loads(extras_json).model_dump_json(exclude={"files"})

@@ -30,8 +30,7 @@ def create(connection: Connection, settings: Settings, actor: Actor, new: Sequen
     room.check_quota(connection, actor, len(new))
     room.check_names(connection, [one for one in new if one.name])
     added = schedules.add(connection, new)
-    if len(added) == 1:
-        trail.note(connection, actor, Deed.CREATED, added[0], added[0].created_at)
+    trail.note_all(connection, actor, [trail.Done(Deed.CREATED, one) for one in added], added[0].created_at)
     for one in added:
         if one.reason == ON_TRIAL:
             preview(connection, settings, actor, one, one.created_at)
@@ -70,8 +69,7 @@ def edit(connection: Connection, actor: Actor, edited: Schedule, new_rule: bool,
     if edited.options.gate != current.options.gate:
         gates.forget(connection, current.id, state_too=edited.options.gate is None)
         _take_baseline(connection, edited, now)
-    moved = {to.address for to in edited.targets} - {to.address for to in current.targets}
-    trail.note(connection, actor, Deed.MOVED if moved else Deed.EDITED, edited, now, trail.differences(current, edited))
+    trail.note_all(connection, actor, [trail.edit_of(current, edited)], now)
     return schedules.save(connection, edited)
 
 

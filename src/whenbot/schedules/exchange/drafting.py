@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from whenbot.platforms.posts import File
-from whenbot.schedules import limits
+from whenbot.schedules import limits, rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.checks import Checks
 from whenbot.schedules.exchange.cells import Cells, ids_in
@@ -20,7 +20,7 @@ from whenbot.store.schedules import short_id
 from whenbot.store.states import Kind
 from whenbot.timing import Rule
 
-_FRAME = attrgetter(*(name for name in Row._fields if name not in ("name", "text", "when", "zone")))
+_FRAME = attrgetter(*(name for name in Row._fields if name not in ("name", "text", "when", "zone", "skipped")))
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,8 @@ class Drafting:
 
     async def _shaped(self, row: Row, workspace: str, origin: str, rule: Rule, paused: bool, at: datetime) -> Schedule:
         whose, kind = self.cells.whose(row), Kind.named(row.kind.lower() or Kind.MESSAGE)
+        if kind is Kind.FLOW:
+            rights.check_agents(self.actor, "import a flow")  # before a refusal could name the saved ones
         clauses = self.cells.clauses(row, whose.platform)
         if row.flow:
             call = await pinned(self.checks, self.actor, kind, row)

@@ -1,8 +1,9 @@
-"""Schedules into rows. Nothing in a row depends on the day, or on the schedule's id."""
+"""Schedules into rows. Nothing in a row depends on the schedule's id, and only its skips on the day."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from functools import lru_cache
 
 from sqlalchemy import Connection
@@ -11,24 +12,33 @@ from whenbot.platforms.directory import personal_workspace
 from whenbot.schedules import late, rights, shaping
 from whenbot.schedules.actors import OPERATOR, Actor
 from whenbot.schedules.exchange.rows import Row
-from whenbot.schedules.exchange.times import write_rule
+from whenbot.schedules.exchange.skips import write_skips
+from whenbot.schedules.exchange.times import write_instant, write_rule
 from whenbot.schedules.flows import write_flow
 from whenbot.schedules.references import write_place
 from whenbot.schedules.views import Views
-from whenbot.store import files, schedules
+from whenbot.store import files, imports, schedules
 from whenbot.store.database import Database
 from whenbot.store.options import Options
 from whenbot.store.records import Schedule
 from whenbot.store.states import Kind, Status
-from whenbot.timing import Rule
-from whenbot.timing.patterns import Once
 
 
-async def exported_rows(database: Database, views: Views, actor: Actor) -> list[Row]:
+async def exported_rows(database: Database, views: Views, actor: Actor, now: datetime) -> list[Row]:
     """The live schedules that the actor may read, oldest first: those due together are posted in that order."""
     listed = await database.read(schedules.listed, rights.scope(actor), False)
     readable = [view.schedule for view in await views.of(actor, listed) if view.readable]
-    return await asyncio.to_thread(_rows, readable, await database.read(contents_of, readable))
+    contents, skips = await database.read(contents_of, readable), await database.read(imports.skipped_ahead, now)
+    return await asyncio.to_thread(_rows, actor, readable, contents, skips)
+
+
+def as_seen_by(actor: Actor, row: Row) -> Row:
+    return row._replace(flow="", flow_version="") if row.flow and not actor.uses_agents else row
+
+
+def withheld(actor: Actor, rows: Iterable[Row]) -> str:
+    hidden = not actor.uses_agents and any(row.kind == Kind.FLOW for row in rows)
+    return "The definitions of flows are left out, as only an owner may see them." if hidden else ""
 
 
 def contents_of(connection: Connection, some: Iterable[Schedule]) -> dict[str, bytes]:
@@ -55,7 +65,7 @@ def row_of(one: Schedule, contents: Mapping[str, bytes]) -> Row:
         replace_previous="true" if extras.replaces else "",
         # "active" would restart, at each import, whatever had been paused since.
         status=str(one.status) if one.status is Status.PAUSED else "",
-        paused_until=write_rule(Rule(rule.zone_name, Once(one.resume_at))) if one.resume_at else "",
+        paused_until=write_instant(one.resume_at, rule.zone_name) if one.resume_at else "",
         author=one.author and f"{platform}:{one.author}",
         stopped=" ".join([f"{platform}:@{id}" for id in one.declined]),
         workspace=_workspace(one) if _workspace_is_hidden(one) else "",
@@ -67,11 +77,18 @@ def row_of(one: Schedule, contents: Mapping[str, bytes]) -> Row:
     )
 
 
-def _rows(some: list[Schedule], contents: Mapping[str, bytes]) -> list[Row]:
+def _rows(
+    actor: Actor, some: list[Schedule], contents: Mapping[str, bytes], skips: Mapping[str, list[datetime]]
+) -> list[Row]:
     some.sort(key=lambda one: (one.created_at, one.id))
     uses = Counter((one.platform, one.name) for one in some if one.name)
-    rows = ((one, row_of(one, contents)) for one in some)
-    return [row._replace(workspace=_workspace(one)) if uses[one.platform, one.name] > 1 else row for one, row in rows]
+    rows = []
+    for one in some:
+        row = as_seen_by(actor, row_of(one, contents))
+        if one.id in skips:
+            row = row._replace(skipped=write_skips(skips[one.id], row.zone))
+        rows.append(row._replace(workspace=_workspace(one)) if uses[one.platform, one.name] > 1 else row)
+    return rows
 
 
 @lru_cache(maxsize=256)

@@ -39,7 +39,7 @@ def was_stopped(one: Schedule) -> bool:
 class Existing:
     """Each schedule is taken by one row at most."""
 
-    def __init__(self, found: Sequence[Schedule], as_row: Callable[[Schedule], Row], now: datetime) -> None:
+    def __init__(self, found: Sequence[Schedule], as_row: Callable[[Schedule], Row]) -> None:
         """`found` has the oldest first."""
         self._as_row = as_row
         self._named: dict[tuple[str, str], list[Schedule]] = defaultdict(list)
@@ -47,9 +47,9 @@ class Existing:
         self._taken: set[str] = set()
         self._names: dict[tuple[str, str], dict[str, str]] = {}
         for one in found:
-            if one.name and _counts(one, now):
+            if one.name:
                 self._named[one.platform, one.name].append(one)
-            elif one.sound_rule and _counts(one, now):
+            elif one.sound_rule:
                 self._unnamed.append(one)
 
     def named(self, name: str, whose: Whose, where: str) -> Schedule | None:
@@ -108,11 +108,11 @@ class Existing:
         return index
 
 
-def _counts(one: Schedule, now: datetime) -> bool:
+def may_come_back(one: Schedule, now: datetime) -> bool:
     """A row brings back what was cancelled, if that has a time left and its recipient did not stop it."""
-    if one.status is not Status.CANCELLED:
-        return True
-    return was_stopped(one) or bool((rule := one.sound_rule) and rule.next_after(now) is None)
+    if one.status is not Status.CANCELLED or was_stopped(one):
+        return False
+    return not (rule := one.sound_rule) or rule.next_after(now) is not None
 
 
 def _work(one: Schedule, place: str) -> Hashable:

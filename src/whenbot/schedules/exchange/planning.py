@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from whenbot.config.errors import BadInput
-from whenbot.schedules import rights, transitions
-from whenbot.schedules.exchange.cells import State, ids_in
+from whenbot.schedules import rights, trail, transitions
+from whenbot.schedules.exchange.cells import State, Whose, ids_in
 from whenbot.schedules.exchange.drafting import Drafting
-from whenbot.schedules.exchange.exporting import row_of
-from whenbot.schedules.exchange.matching import Existing, as_known, was_stopped
+from whenbot.schedules.exchange.exporting import as_seen_by, row_of
+from whenbot.schedules.exchange.matching import Existing, as_known, may_come_back, was_stopped
 from whenbot.schedules.exchange.plans import Plan, Update
 from whenbot.schedules.exchange.rows import Row, Sheet
+from whenbot.schedules.exchange.skips import with_skips
 from whenbot.schedules.exchange.times import Times
 from whenbot.schedules.rights import Act
 from whenbot.store.records import Schedule
@@ -19,7 +20,7 @@ from whenbot.store.states import LIVE, Kind, Status
 
 # Left empty, these say nothing, where any other field is then back at its default.
 _KEPT_IF_EMPTY = ("zone", "author", "asked_in", "confirmed")
-_STATE = ("status", "paused_until", "stopped", "workspace")
+_STATE = ("status", "paused_until", "skipped", "stopped", "workspace")
 _TAKEN = ("kind", "text", "options_json", "extras_json", "late_limit", "heads_up")
 _ROLES = ("targets", "recipients", "each")
 _MICROSECOND = timedelta(microseconds=1)
@@ -46,13 +47,15 @@ class Planner:
             drafting.now,
         )
         self._blanks = {field: Row._field_defaults[field] for field in sheet.absent}
-        self._existing = Existing(snapshot.schedules, self._as_in_the_file, self._now)
+        gone = {one.id: one for one in snapshot.schedules if may_come_back(one, self._now)}
+        self._existing = Existing([one for one in snapshot.schedules if one.id not in gone], self._as_in_the_file)
+        self._cancelled = Existing(list(gone.values()), self._as_in_the_file) if gone else None
 
     async def take(self, number: int, row: Row) -> None:
         row = self._believed(row)
         whose = self._cells.whose(row)
         if not row.name:
-            old = self._existing.exported_as(row)
+            old = self._existing.exported_as(row._replace(skipped="") if row.skipped else row)
         else:
             old = self._existing.named(row.name, whose, f"{self._sheet.unit} {number}")
         if old and row.name and old.status in LIVE:
@@ -60,9 +63,10 @@ class Planner:
         elif old and (not row.name or self._has_had_its_turn(row, old)):
             self._leave(row, old)
         else:
-            await self._add(number, row, whose.workspace)
+            await self._add(number, row, whose, old)
 
-    async def _add(self, number: int, row: Row, workspace: str) -> None:
+    async def _add(self, number: int, row: Row, whose: Whose, ended: Schedule | None) -> None:
+        workspace = whose.workspace
         state, (rule, passed) = self._cells.state(row), self._times.even_if_past(row.when, row.zone)
         paused = bool(state and state.paused)
         # A microsecond apart, so that rows due together are posted in the file's order.
@@ -82,7 +86,23 @@ class Planner:
         new = await self._checked(number, new)
         if row.files:
             self.plan.contents[len(self.plan.added)] = row.files
+        if row.skipped:
+            new, self.plan.skips[len(self.plan.added)] = with_skips(new, row.skipped, self._times, self._now)
+        if not row.zone and self._times.is_the_default(rule.zone_name):
+            self.plan.zone = rule.zone_name
+        if (last := self._cancelled_as(new, whose, ended) or ended) and last.status is Status.CANCELLED:
+            self.plan.revived.append(last.name or last.id)
         self.plan.added.append(new)
+
+    def _cancelled_as(self, new: Schedule, whose: Whose, ended: Schedule | None) -> Schedule | None:
+        """The one that it brings back, unless another of that name has ended since."""
+        if not self._cancelled:
+            return None
+        if new.name:
+            found = self._cancelled.named(new.name, whose, "Another row")
+        elif found := next(iter(self._cancelled.like(new, new.rule)), None):
+            self._cancelled.take(found)
+        return None if found and ended and ended.created_at > found.created_at else found
 
     async def _update(self, number: int, row: Row, old: Schedule, after: Schedule) -> None:
         stopped, state = tuple([id for id in ids_in(row.stopped) if id not in old.declined]), self._cells.state(row)
@@ -101,7 +121,7 @@ class Planner:
             await self._checks.to_start(after, self._now)
         self._note_pause(row, old)
         contents = row.files if after.extras.files != old.extras.files else ()
-        self.plan.changed.append(Update(old, after, state, stopped, contents))
+        self.plan.changed.append(Update(old, after, state, stopped, contents, trail.edit_of(old, after)))
 
     async def _edited(self, given: Row, old: Schedule) -> Schedule:
         """`old` itself, if the row says the same, perhaps in other words."""
@@ -176,7 +196,7 @@ class Planner:
         return self._row_of(one)._replace(**{**self._blanks, "text": self._sheet.as_read(one.text)})
 
     def _row_of(self, one: Schedule) -> Row:
-        return self._believed(row_of(one, self._snapshot.contents))
+        return self._believed(as_seen_by(self._actor, row_of(one, self._snapshot.contents)))
 
     def _believed(self, row: Row) -> Row:
         """Only the operator can speak for others, or for another workspace."""

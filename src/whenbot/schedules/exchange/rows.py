@@ -27,6 +27,7 @@ class Row(NamedTuple):
     replace_previous: str = ""
     status: str = ""
     paused_until: str = ""
+    skipped: str = ""
     author: str = ""
     stopped: str = ""
     workspace: str = ""

@@ -13,9 +13,9 @@ from whenbot.schedules import pauses, room, trail, transitions, uploads
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.exchange.plans import Plan, Update
 from whenbot.schedules.exchange.rows import Contents
-from whenbot.store import imports, schedules
+from whenbot.store import imports, runs, schedules
 from whenbot.store.records import Schedule
-from whenbot.store.states import Deed
+from whenbot.store.states import Deed, Outcome
 
 # Each takes milliseconds of the lock, where a row in a batch takes microseconds.
 _ONE_BY_ONE, _MOST_ONE_BY_ONE = 100, 1_000
@@ -33,11 +33,14 @@ def save(connection: Connection, settings: Settings, actor: Actor, plan: Plan, n
     for update in singly:
         _update(connection, actor, update, now)
     schedules.rewrite(connection, [one.after.but(version=one.after.version + 1, changed_at=now) for one in together])
+    trail.note_all(connection, actor, [one.edit for one in together], now)
     added = list(plan.added)
     for position, contents in plan.contents.items():
         added[position] = _with_files(connection, actor, added[position], contents, now)
     if added:
-        transitions.create(connection, settings, actor, added)
+        added = transitions.create(connection, settings, actor, added)
+    if skipped := [runs.new(added[position], slot, now) for position, slots in plan.skips.items() for slot in slots]:
+        runs.finish(connection, runs.add(connection, skipped), Outcome.SKIPPED, "The imported file skipped it.", now)
     new = Counter((one.platform, one.workspace) for one in added)
     changed = Counter((one.before.platform, one.before.workspace) for one in plan.changed)
     for where in new | changed:

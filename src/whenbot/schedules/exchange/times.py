@@ -28,14 +28,22 @@ def write_rule(rule: Rule) -> str:
     return replace(rule, start_implied=False).describe()
 
 
+def write_instant(at: datetime, zone: str) -> str:
+    return write_rule(Rule(zone, Once(at)))
+
+
 class Times:
     """Reads each distinct phrase once. An empty zone is the viewpoint's."""
 
     def __init__(self, viewpoint: Viewpoint, dates: Dates) -> None:
         self._viewpoint = viewpoint
+        self._default = zone_name(viewpoint.zone) if viewpoint.zone else ""
         self._dates = dates
         self._zone = cache(lambda name: find_zone(name) if name else viewpoint.zone)
         self._as_of = cache(self._read)
+
+    def is_the_default(self, zone: str) -> bool:
+        return zone == self._default
 
     def even_if_past(self, phrase: str, zone: str) -> tuple[Rule, BadInput | None]:
         """And if its time has passed, the error that says so."""
@@ -50,7 +58,7 @@ class Times:
 
     def instant(self, phrase: str, zone: str) -> datetime:
         if not isinstance(pattern := self.even_if_past(phrase, zone)[0].pattern, Once):
-            raise BadInput(f"“{phrase[:80]}” repeats, and a pause ends once. Write it like 2030-03-14 09:00.")
+            raise BadInput(f"“{phrase[:80]}” repeats, where one time is needed. Write it like 2030-03-14 09:00.")
         return pattern.at
 
     def gave(self, phrase: str, zone: str, rule: Rule, set_at: Iterable[datetime]) -> bool:

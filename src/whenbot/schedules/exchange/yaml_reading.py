@@ -16,7 +16,7 @@ from whenbot.schedules.exchange.rows import KEYS, Contents, Row, Sheet, check_co
 from whenbot.schedules.flows.names import quoted, suggestion
 
 _NULLS = frozenset(("~", "null", "Null", "NULL"))
-_LISTS = {"to": ", ", "stopped": " ", "confirmed": " ", "settings": "\n"}  # and what joins their items
+_LISTS = {"to": ", ", "stopped": " ", "confirmed": " ", "skipped": ";", "settings": "\n"}  # and what joins their items
 _LOST = re.compile(r" +(#[^\s#]+)")
 _NO_BREAK = re.compile(r"^(?:[ -]{0,2}|[ -]{2}[\w-]+:)\xa0", re.MULTILINE)
 _OF_A_FILE = {"name": "name", "base64": "base64"}
