@@ -74,7 +74,7 @@ class Rule:
         return phrase if has_holidays else phrase.replace("business day", "weekday")
 
     def dumps(self) -> str:
-        return json.dumps(_fields(self), default=_encode, separators=(",", ":"))
+        return _ENCODER.encode(_fields(self))
 
     @staticmethod
     @lru_cache(maxsize=4096)
@@ -96,16 +96,22 @@ _PATTERNS: dict[str, type[Pattern]] = {
     "several": Several,
 }
 _TYPE_NAMES = {shape: name for name, shape in _PATTERNS.items()}
+_DEFAULTS = {
+    shape: [(field.name, field.default) for field in fields(shape)] for shape in (Rule, Days, Holidays, *_TYPE_NAMES)
+}
 
 
 def _fields(value: Rule | Pattern | Days | Holidays) -> dict[str, object]:
-    return {f.name: getattr(value, f.name) for f in fields(value) if getattr(value, f.name) != f.default}
+    return {name: held for name, default in _DEFAULTS[type(value)] if (held := getattr(value, name)) != default}
 
 
 def _encode(value: datetime | Pattern | Days | Holidays) -> object:
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat()
     return _fields(value) if isinstance(value, Days | Holidays) else {"type": _TYPE_NAMES[type(value)]} | _fields(value)
+
+
+_ENCODER = json.JSONEncoder(default=_encode, separators=(",", ":"), check_circular=False)
 
 
 def _tuples(value: Any) -> Any:

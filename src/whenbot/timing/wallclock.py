@@ -11,13 +11,15 @@ ONE_DAY = timedelta(days=1)
 
 
 def to_wall(instant: datetime, zone: tzinfo) -> datetime:
-    return instant.astimezone(zone).replace(tzinfo=None, fold=0)
+    local = instant.astimezone(zone)
+    # Here and below, `replace` would take twice as long.
+    return datetime(local.year, local.month, local.day, local.hour, local.minute, local.second, local.microsecond)
 
 
 def occurrences(wall: datetime, zone: tzinfo) -> tuple[datetime, ...]:
     """The instants at which the clocks show this time: none when they skip it, two when they repeat it."""
-    first = wall.replace(tzinfo=zone, fold=0).astimezone(UTC)
-    second = wall.replace(tzinfo=zone, fold=1).astimezone(UTC)
+    shown = wall.year, wall.month, wall.day, wall.hour, wall.minute, wall.second, wall.microsecond
+    first, second = datetime(*shown, zone).astimezone(UTC), datetime(*shown, zone, fold=1).astimezone(UTC)
     if first == second:
         return (first,)
     return (first, second) if first < second else ()

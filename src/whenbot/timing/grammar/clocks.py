@@ -6,7 +6,7 @@ from whenbot.timing import zones
 from whenbot.timing.days import Unit
 from whenbot.timing.grammar.dates import after_near_day
 from whenbot.timing.grammar.parts import Clock, DayPart, Dial, Every, Fault, Hours, Part
-from whenbot.timing.grammar.tokens import Cursor, Kind, range_separator
+from whenbot.timing.grammar.tokens import Cursor, Kind, may_hold_a_range, range_separator
 from whenbot.timing.grammar.vocabulary import (
     MONTHS,
     NAMED_HOURS,
@@ -33,11 +33,11 @@ def _plain(cursor: Cursor, expected: bool = False) -> Clock | Fault | None:
     """`expected` says that only a time can come here, so a mere number is one."""
     listed = cursor.previous in ("and", ",") and bool(cursor.found) and isinstance(cursor.found[-1].part, Clock)
     expected = expected or listed or cursor.previous in _AT
-    if named := _named(cursor):
+    if (cursor.word in NAMED_HOURS or cursor.token.value == 12) and (named := _named(cursor)):
         return named
     if cursor.word == "t" and cursor.peek().glued and cursor.peek(2).word == ":":  # ISO 8601's T17:00
         cursor.step()
-    military = cursor.peek().kind is Kind.SPELLED and cursor.peek().value > 0 and cursor.take("oh", "zero")
+    military = cursor.peek().value > 0 and cursor.peek().kind is Kind.SPELLED and cursor.take("oh", "zero")
     first = cursor.token
     if first.kind is Kind.SPELLED:
         cursor.step()
@@ -230,6 +230,8 @@ def _past_or_to(cursor: Cursor) -> Clock | Fault | None:
 
 def hours(cursor: Cursor) -> Part | None:
     """Between 9am and 5pm; 9:00-17:00."""
+    if not may_hold_a_range(cursor):
+        return None
     lead = cursor.take("between", "from")
     opens = _plain(cursor, expected=True)
     # "9am -05:00" is a time and an offset.

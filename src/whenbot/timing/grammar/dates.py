@@ -16,7 +16,7 @@ from whenbot.timing.grammar.parts import (
     Weekdays,
     Year,
 )
-from whenbot.timing.grammar.tokens import Cursor, Kind, list_separator
+from whenbot.timing.grammar.tokens import NUMBERS, Cursor, Kind, list_separator
 from whenbot.timing.grammar.vocabulary import (
     DAY_PARTS,
     MONTHS,
@@ -26,6 +26,7 @@ from whenbot.timing.grammar.vocabulary import (
 )
 
 _PAST = Fault("“{}” is in the past. Try “tomorrow at 9am”.")
+_MONTH_WORDS = frozenset(MONTHS)
 PERIODS = ("week", "month", "quarter", "year")
 
 
@@ -110,6 +111,8 @@ def _month_alone(cursor: Cursor) -> int | None:
 
 def months(cursor: Cursor) -> Months | None:
     """August; January and July; from March to June."""
+    if "q" not in cursor.words and cursor.words.isdisjoint(_MONTH_WORDS):
+        return None
     lead = cursor.take("from", "between")
     which = "" if lead else which_one(cursor)
     if cursor.word == "q" and cursor.peek().glued and 1 <= cursor.peek().value <= 4:
@@ -137,14 +140,16 @@ def after_near_day(cursor: Cursor, taken: int = 0) -> bool:
 
 
 def year(cursor: Cursor) -> Year | None:
+    token = cursor.peek() if cursor.word == "year" else cursor.token
+    if token.value not in YEARS or token.kind not in NUMBERS:
+        return None
     if cursor.previous in ("at", "@") or (after_near_day(cursor) and cursor.peek().word not in (*MONTHS, ",")):
         return None
     if cursor.peek().word in RELATIVE_DAYS:
         return None
     cursor.take("year")
-    token = cursor.step()
-    is_year = token.kind in (Kind.DIGITS, Kind.SPELLED) and token.value in YEARS
-    return Year(token.value) if is_year and cursor.word not in UNITS else None
+    cursor.step()
+    return Year(token.value) if cursor.word not in UNITS else None
 
 
 def day_number(cursor: Cursor) -> int | None:
@@ -164,7 +169,7 @@ def day_number(cursor: Cursor) -> int | None:
 def date(cursor: Cursor) -> Part | None:
     if cursor.word in ("next", "this", "coming"):
         which_one(cursor)
-    return in_figures(cursor) or cursor.attempt(_in_words)
+    return in_figures(cursor) or (None if cursor.words.isdisjoint(_MONTH_WORDS) else cursor.attempt(_in_words))
 
 
 def _in_words(cursor: Cursor) -> Part | None:

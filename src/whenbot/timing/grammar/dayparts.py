@@ -4,8 +4,12 @@ from whenbot.timing.grammar.parts import DayPart
 from whenbot.timing.grammar.tokens import Cursor
 from whenbot.timing.grammar.vocabulary import DAY_PARTS, MEALS, RELATIVE_DAYS, WEEKDAYS
 
+_WORDS = frozenset((*DAY_PARTS, *(f"{part}s" for part in DAY_PARTS), *MEALS, "am", "pm", "tonight", "nightly"))
+
 
 def day_part(cursor: Cursor) -> DayPart | None:
+    if cursor.words.isdisjoint(_WORDS):
+        return None
     vague = bool(cursor.take("early", "late", "later"))
     if vague and not cursor.take_all("in", "the"):
         cursor.take("at", "-")

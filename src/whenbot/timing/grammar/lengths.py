@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from whenbot.timing.days import Unit
 from whenbot.timing.grammar.parts import Fault, Length
-from whenbot.timing.grammar.tokens import Cursor, Kind
+from whenbot.timing.grammar.tokens import NUMBERS, Cursor, Kind
 from whenbot.timing.grammar.vocabulary import UNITS
 from whenbot.timing.wallclock import DAY, HOUR, MINUTE
 
@@ -24,6 +24,9 @@ _PARTS = {
     **dict.fromkeys((("and", "a", "quarter"), ("1", "/", "4"), ("¼",)), _HALF / 2),
     **dict.fromkeys((("and", "three", "quarters"), ("3", "/", "4"), ("¾",)), 3 * _HALF / 2),
 }
+_PART_OPENERS = frozenset(words[0] for words in _PARTS)
+_NOTHING = Fraction()
+_UNIT_WORDS = frozenset((*UNITS, "business"))
 _ABBREVIATED = frozenset(("sec", "secs", "min", "mins", "hr", "hrs", "wk", "wks", "mo", "mos", "yr", "yrs"))
 _AFTER_A_LENGTH = frozenset(("from", "later", "after", "before", "and", "to", "at", "on", "until", "between"))
 _CENTURY = 36525 * DAY
@@ -43,7 +46,9 @@ def unit(cursor: Cursor) -> tuple[int, Unit] | None:
 
 
 def _amount(cursor: Cursor) -> Fraction | None:
-    if cursor.word not in _AMOUNT_WORDS and cursor.token.kind not in (Kind.DIGITS, Kind.SPELLED):
+    if cursor.word not in _AMOUNT_WORDS and cursor.token.kind not in NUMBERS:
+        return None
+    if cursor.peek().word == ":":  # a time of day, and fractions are slow
         return None
     if cursor.word == ".":
         digits = cursor.peek()
@@ -86,12 +91,13 @@ def _amount(cursor: Cursor) -> Fraction | None:
 
 
 def and_a_part(cursor: Cursor) -> Fraction:
-    return next((size for words, size in _PARTS.items() if cursor.take_all(*words)), Fraction())
+    if cursor.word not in _PART_OPENERS:
+        return _NOTHING
+    return next((size for words, size in _PARTS.items() if cursor.take_all(*words)), _NOTHING)
 
 
 def _term(cursor: Cursor) -> Term | None:
-    amount = _amount(cursor)
-    if amount is None:
+    if cursor.words.isdisjoint(_UNIT_WORDS) or (amount := _amount(cursor)) is None:
         return None
     cursor.take_glued("-")
     cursor.take("more", "further", "additional")
@@ -106,10 +112,10 @@ def _term(cursor: Cursor) -> Term | None:
 
 def length_terms(cursor: Cursor) -> list[Term] | None:
     """Units must get smaller, so that in "every 2 hours, 3 days…" the second length is left for another rule."""
-    if cursor.token.kind is Kind.STAMP and cursor.word[0] == "p":  # ISO 8601's P1DT2H
+    if cursor.word[:1] == "p" and cursor.token.kind is Kind.STAMP:  # ISO 8601's P1DT2H
         halves = zip(cursor.step().word[1:].split("t"), _ISO_UNITS, strict=False)
         return [(Fraction(n), units[letter]) for half, units in halves for n, letter in re.findall(r"(\d+)(.)", half)]
-    if cursor.token.kind is Kind.DIGITS and cursor.peek().word == ":" and cursor.previous in ("in", "+"):
+    if cursor.previous in ("in", "+") and cursor.token.kind is Kind.DIGITS and cursor.peek().word == ":":
         return _like_a_stopwatch(cursor)
     if not (term := _term(cursor)):
         return None
@@ -143,8 +149,10 @@ def _like_a_stopwatch(cursor: Cursor) -> list[Term] | None:
 
 
 def total(terms: list[Term]) -> Length | Fault:
+    # Whole numbers are summed as such, which is many times faster.
+    amounts = [(amount.numerator if amount.denominator == 1 else amount, unit) for amount, unit in terms]
     months, days, business_days, seconds = (
-        sum((amount * sizes[unit] for amount, unit in terms if unit in sizes), Fraction())
+        sum([amount * sizes[unit] for amount, unit in amounts if unit in sizes])
         for sizes in (_MONTHS, _DAYS, {Unit.BUSINESS_DAY: 1}, SECONDS)
     )
     if (months * 30 + days + business_days) * DAY + seconds > _CENTURY:

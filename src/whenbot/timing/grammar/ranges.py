@@ -6,11 +6,13 @@ from whenbot.timing.days import Pick, Unit
 from whenbot.timing.grammar.dates import date, day_number
 from whenbot.timing.grammar.numerals import checked
 from whenbot.timing.grammar.parts import Between, Date, End, Every, Found, Group, Part, Picks, Start, Weekdays
-from whenbot.timing.grammar.tokens import Cursor, Kind
+from whenbot.timing.grammar.tokens import Cursor, Kind, may_hold_a_range
 from whenbot.timing.grammar.vocabulary import MONTHS, UNITS
 
 
 def bounds(cursor: Cursor) -> Between | None:
+    if not may_hold_a_range(cursor):
+        return None
     everys = [each.part for each in cursor.found if isinstance(each.part, Every)]
     # In "every year on the 1st to 5th of May" the range is what repeats.
     if any(every.unit in (Unit.MONTH, Unit.QUARTER, Unit.YEAR) for every in everys):

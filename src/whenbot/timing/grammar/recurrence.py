@@ -9,6 +9,9 @@ from whenbot.timing.grammar.tokens import Cursor, Kind
 from whenbot.timing.grammar.vocabulary import ADVERBS, PLURAL_WEEKDAYS, SHORT_WEEKDAYS, UNITS
 
 _COUNTED = ("occurrences", "occurrence", "occurences", "occasions", "runs", "repeats", "repetitions", "reminders")
+_SO_OFTEN = ("once", "twice", "thrice")
+_TIMES = ("times", "time", "x", "×", *_COUNTED)
+_OF_A_COUNT = frozenset((*_SO_OFTEN, *_TIMES))
 _AT_MOST = (("a", "total", "of"), ("a", "maximum", "of"), ("at", "most"), ("up", "to"), ("max",), ("exactly",))
 _PLURAL_DAYS = ("mornings", "afternoons", "evenings", "nights")
 
@@ -30,14 +33,18 @@ def every(cursor: Cursor) -> Part | None:
     if cursor.take("bimonthly", "biannually", "biannual") or (cursor.word == "bi" and _adverb_after_dash(cursor)):
         return Fault("“{}” can mean twice in the period or every other one. Try “every 2 months” or “every 6 months”.")
     if (
-        cursor.token.kind in (Kind.DIGITS, Kind.SPELLED)
-        and cursor.peek().word == "-"
+        cursor.peek().word == "-"
+        and cursor.token.kind in (Kind.DIGITS, Kind.SPELLED)
         and cursor.peek(2).word in ADVERBS
     ):
         number = cursor.token.value  # 4-hourly
         size, step = ADVERBS[_adverb_after_dash(cursor) or ""]
         return _step(number * size, step, times)
-    if cursor.word == "at" and (terms := cursor.attempt(_intervals)):
+    if (
+        cursor.word == "at"
+        and not cursor.words.isdisjoint(("interval", "intervals"))
+        and (terms := cursor.attempt(_intervals))
+    ):
         return _step_of(terms, times)
     if adverb := cursor.take_from(ADVERBS):
         return _step(*ADVERBS[adverb], times)
@@ -119,15 +126,15 @@ def _step_of(terms: list[Term], times: int | None) -> Every | Fault:
 
 
 def _times(cursor: Cursor) -> int | None:
-    if word := cursor.take("once", "twice", "thrice"):
-        return ("once", "twice", "thrice").index(word) + 1
+    if word := cursor.take_from(_SO_OFTEN):
+        return _SO_OFTEN.index(word) + 1
     number = cursor.number()
-    return number if cursor.take("times", "time", "x", "×", *_COUNTED) else None
+    return number if cursor.take_from(_TIMES) else None
 
 
 def unclear_count(cursor: Cursor) -> Fault | None:
     """Once in two weeks; (daily) twice. To some these say how often, and to others how many times in all."""
-    if not cursor.take("once", "twice", "thrice"):
+    if not cursor.take_from(_SO_OFTEN):
         return None
     last = cursor.found[-1].part if cursor.found and cursor.tokens[cursor.at - 2].word not in (",", "only") else None
     after_step = isinstance(last, Every) and last.unit and last.count == 1
@@ -143,6 +150,8 @@ def count(cursor: Cursor) -> Count | None:
         return None if number is None else Count(number)
     if cursor.peek().word == "after" and cursor.take("until", "stop", "end", "stops"):
         cursor.step()
+    if cursor.words.isdisjoint(_OF_A_COUNT):
+        return None
     cursor.take("for", "repeat", "repeated", "repeating", "just")
     for words in _AT_MOST:
         cursor.take_all(*words)

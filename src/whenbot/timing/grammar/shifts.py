@@ -9,6 +9,8 @@ from whenbot.timing.grammar.picks import edge, picks
 from whenbot.timing.grammar.tokens import Cursor, Kind
 from whenbot.timing.grammar.vocabulary import PLURAL_WEEKDAYS, RELATIVE_DAYS, WEEKDAYS
 
+_DAY_NAMES = frozenset((*WEEKDAYS, *PLURAL_WEEKDAYS))
+
 
 def shift(cursor: Cursor) -> Part | None:
     """In 2 hours; 3 days from now; a week from (Friday); 10 minutes before (noon)."""
@@ -48,7 +50,7 @@ def _relation(cursor: Cursor) -> int | None:
 
 def weekday_shift(cursor: Cursor) -> Shift | None:
     """The Monday after (Christmas); the second Friday before (1 June); two Fridays from now."""
-    if cursor.previous in ("every", "other"):
+    if cursor.words.isdisjoint(_DAY_NAMES) or cursor.previous in ("every", "other"):
         return None
     lead = cursor.take("in")
     counted = cursor.token.kind in (Kind.DIGITS, Kind.SPELLED, Kind.ORDINAL)

@@ -23,6 +23,9 @@ class Kind(Enum):
     END = auto()
 
 
+NUMBERS = (Kind.DIGITS, Kind.SPELLED)
+
+
 class Token(NamedTuple):
     kind: Kind
     word: str  # in lower case and in its usual spelling
@@ -36,7 +39,7 @@ _AREAS = (
     "africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific|etc|us|canada|brazil|chile|mexico"
 )
 _TOKEN = re.compile(
-    r"(?P<STAMP><t:-?[0-9]+(?::[a-z])?>"
+    r"(?=\S)(?:(?P<STAMP><t:-?[0-9]+(?::[a-z])?>"
     r"|[0-9]{4}-[0-9]{2}-[0-9]{2}(?:t[0-9]{2}(?::[0-9]{2}){0,2}|\ [0-9]{2}:[0-9]{2}(?::[0-9]{2}|(?=[z+])))"
     r"(?:\.[0-9]+)?(?:z\b|[+-][0-9]{2}(?::?[0-9]{2})?)?(?![0-9:]|\s*[ap]\.?m\b)"
     r"|\bp(?=t?[0-9])(?:[0-9]+[ymwd])*(?:t(?:[0-9]+[hms])+)?(?<=[ymwdhs])\b"
@@ -46,9 +49,11 @@ _TOKEN = re.compile(
     rf"|(?P<ZONE>(?:{_AREAS})(?:/[a-z][a-z_]*(?:-[a-z_]+)*)+(?:(?<=gmt)[+-]?[0-9]+)?)"
     r"|(?P<WORD>[ap]\.\ ?m\b\.?|(?<=[0-9\ ])[ap]\ m\b|(?<=[0-9])[ap]m(?=(?:[a-z]{1,3}t|utc|ish)\b)"
     r"|2?[^\W\d_]+(?:['’][a-z]+|\(s\)|(?<=[ykrh]s)['’](?=\ time))?)"
-    r"|(?P<MARK>\S)",
+    r"|(?P<MARK>\S))",
     re.IGNORECASE,
 )
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000}
+_OF_NUMBERS = frozenset((*_SCALES, *CARDINALS, *ORDINALS))
 _KINDS = {kind.name: kind for kind in Kind}
 _IDIOMS_FROM: dict[str, list[tuple[list[str], list[str]]]] = {}
 for _idiom in sorted(IDIOMS, key=len, reverse=True):
@@ -71,8 +76,13 @@ def tokenize(text: str, start: int, end: int) -> list[Token]:
                 kind, value = Kind.SPELLED, CARDINALS[word]
             elif word in ORDINALS:
                 kind, value = Kind.ORDINAL, ORDINALS[word]
-        _add(tokens, Token(kind, word, value, match.start(), match.end(), match.start() == previous_end))
-        previous_end = match.end()
+        begins, ends = match.span()
+        token = Token(kind, word, value, begins, ends, begins == previous_end)
+        if word in _OF_NUMBERS:
+            _add(tokens, token)
+        else:
+            tokens.append(token)
+        previous_end = ends
     tokens.append(Token(Kind.END, "", 0, end, end, False))
     return _without_idioms(tokens)
 
@@ -107,7 +117,7 @@ def _idiom_end(tokens: list[Token], at: int, idiom: list[str]) -> int | None:
 
 def _add(tokens: list[Token], token: Token) -> None:
     """Appends the token, or folds it into the number that it continues: "twenty-five", "two thousand and one"."""
-    scale = {"dozen": 12, "hundred": 100, "thousand": 1000}.get(token.word)
+    scale = _SCALES.get(token.word)
     if tokens and (scale or (token.kind in (Kind.SPELLED, Kind.ORDINAL) and token.word.isalpha())):
         back = 2 if tokens[-1].word in ("-", "and") and len(tokens) > 1 else 1
         before = tokens[-back]
@@ -135,6 +145,8 @@ class Cursor:
     def __init__(self, text: str, start: int = 0, end: int | None = None) -> None:
         self.text = text
         self.tokens = tokenize(text, start, len(text) if end is None else end)
+        self.words = frozenset([token.word for token in self.tokens])  # so that a rule can give up early
+        self._last = len(self.tokens) - 1
         self.at = 0
         self.found: list[Found] = []  # the parts read so far
 
@@ -157,9 +169,10 @@ class Cursor:
             return self.tokens[-1]
 
     def step(self) -> Token:
-        token = self.tokens[self.at]
-        self.at += token.kind is not Kind.END
-        return token
+        at = self.at
+        if at < self._last:
+            self.at = at + 1
+        return self.tokens[at]
 
     def take(self, *words: str) -> str | None:
         """Steps past the next word if it is one of these."""
@@ -178,10 +191,10 @@ class Cursor:
         return False
 
     def take_glued(self, *words: str) -> str | None:
-        return self.take(*words) if self.token.glued else None
+        return self.take(*words) if self.tokens[self.at].glued else None
 
     def number(self) -> int | None:
-        return self.step().value if self.token.kind in (Kind.DIGITS, Kind.SPELLED) else None
+        return self.step().value if self.tokens[self.at].kind in NUMBERS else None
 
     def attempt(self, rule: "Callable[[Cursor], T | None]") -> T | None:
         """Runs a rule, and goes back if it does not match."""
@@ -219,5 +232,12 @@ def list_separator(cursor: Cursor) -> bool:
     return bool(cursor.take("and", "n") or comma)
 
 
+_RANGE_SEPARATORS = frozenset(("-", "to", "through", "until"))
+
+
 def range_separator(cursor: Cursor) -> bool:
-    return bool(cursor.take("-", "to", "through", "until"))
+    return bool(cursor.take_from(_RANGE_SEPARATORS))
+
+
+def may_hold_a_range(cursor: Cursor) -> bool:
+    return "between" in cursor.words or not _RANGE_SEPARATORS.isdisjoint(cursor.words)

@@ -6,9 +6,13 @@ from whenbot.timing.grammar.parts import Weekdays
 from whenbot.timing.grammar.tokens import Cursor, list_separator, range_separator
 from whenbot.timing.grammar.vocabulary import PLURAL_WEEKDAYS, SHORT_WEEKDAYS, WEEKDAY_SETS, WEEKDAYS
 
+_DAY_WORDS = frozenset((*WEEKDAYS, *PLURAL_WEEKDAYS, *SHORT_WEEKDAYS, *WEEKDAY_SETS, "business", "week"))
+
 
 def weekdays(cursor: Cursor) -> Weekdays | None:
     """Friday; next Friday; Mon-Fri; Tuesdays and Thursdays; weekends."""
+    if cursor.words.isdisjoint(_DAY_WORDS):
+        return None
     which = which_one(cursor)
     repeating = cursor.previous in ("every", "except", "not") or bool(cursor.take("all"))
     every_one = cursor.previous == "all"
