@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import os
 import random
 import resource
 import tempfile
@@ -11,7 +10,7 @@ from contextlib import closing, nullcontext
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from benchmarks.burst import WHENBOT
+from benchmarks.running import WHENBOT, environment
 from tests.postgres import Cluster
 from whenbot.schedules.exchange import Format
 from whenbot.schedules.exchange.rows import Row
@@ -38,7 +37,7 @@ RULES = {"mixed": mixed, "one-offs": one_off, "repeats": repeat}
 
 
 async def measure(label: str, folder: Path, url: str, *arguments: str) -> None:
-    env = os.environ | {"WHENBOT_HOME": str(folder), "WHENBOT_TIMEZONE": "Europe/Berlin", "WHENBOT_DATABASE_URL": url}
+    env = environment(folder, WHENBOT_TIMEZONE="Europe/Berlin", WHENBOT_DATABASE_URL=url)
     with closing(Database(url or folder / "whenbot.db")) as database:
         before, began, wait = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.monotonic(), 0.0
         process = await asyncio.create_subprocess_exec(
