@@ -10,6 +10,7 @@ from sqlalchemy import select
 from tests.bot import id_in, on
 from tests.exchange import carried_out, export_from, import_into
 from whenbot.config.errors import BadInput
+from whenbot.schedules.exchange import saving
 from whenbot.store import schedules
 from whenbot.store.pruning import prune
 from whenbot.store.states import Deed
@@ -222,6 +223,16 @@ async def test_many_changes_at_once_have_the_same_effect_as_a_few(stage, bot):
     }
     assert ({one.id for one in after}, {one.text.split()[-1] == one.name for one in after}) == (before, {True})
     assert (await bot.outcomes(), await import_into(bot, rows(**new), "yaml")) == ([], (0, 0, 120))
+
+
+@pytest.mark.parametrize(("most", "deeds"), [(2, ["created", "created", "imported"]), (1, ["imported"])])
+async def test_each_of_the_operator_s_rows_is_in_the_trail_unless_there_are_very_many(
+    bot, stage, monkeypatch, most, deeds
+):
+    monkeypatch.setattr(saving, "_MOST_NOTED", most)
+    await import_into(bot, row(name="a") + row(name="b"), "yaml")
+    query = select(entry.c.deed).order_by(entry.c.id)
+    assert await bot.database.read(lambda connection: list(connection.scalars(query))) == deeds
 
 
 async def test_what_was_made_in_chat_is_the_same_after_a_move(stage, bot):

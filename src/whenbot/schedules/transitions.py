@@ -26,11 +26,14 @@ def work_of(schedule: Schedule) -> Hashable:
     return schedule.kind, schedule.text, str(places), extras, schedule.options.model_dump_json(exclude=_ONLY_LIMITS)
 
 
-def create(connection: Connection, settings: Settings, actor: Actor, new: Sequence[Schedule]) -> list[Schedule]:
+def create(
+    connection: Connection, settings: Settings, actor: Actor, new: Sequence[Schedule], noted: bool = True
+) -> list[Schedule]:
     room.check_quota(connection, actor, len(new))
     room.check_names(connection, [one for one in new if one.name])
     added = schedules.add(connection, new)
-    trail.note_all(connection, actor, [trail.Done(Deed.CREATED, one) for one in added], added[0].created_at)
+    if noted:
+        trail.note_all(connection, actor, [trail.Done(Deed.CREATED, one) for one in added], added[0].created_at)
     for one in added:
         if one.reason == ON_TRIAL:
             preview(connection, settings, actor, one, one.created_at)

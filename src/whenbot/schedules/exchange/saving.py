@@ -19,6 +19,7 @@ from whenbot.store.states import Deed, Outcome
 
 # Each takes milliseconds of the lock, where a row in a batch takes microseconds.
 _ONE_BY_ONE, _MOST_ONE_BY_ONE = 100, 1_000
+_MOST_NOTED = 10_000  # of the operator's: an entry for each holds the lock a third longer
 
 
 def rehearse(connection: Connection, actor: Actor, plan: Plan, now: datetime) -> None:
@@ -33,12 +34,14 @@ def save(connection: Connection, settings: Settings, actor: Actor, plan: Plan, n
     for update in singly:
         _update(connection, actor, update, now)
     schedules.rewrite(connection, [one.after.but(version=one.after.version + 1, changed_at=now) for one in together])
-    trail.note_all(connection, actor, [one.edit for one in together], now)
+    noted = not actor.is_operator or len(plan.added) + len(plan.changed) <= _MOST_NOTED
+    # A later import needs to know when each rule was read.
+    trail.note_all(connection, actor, [one.edit for one in together if noted or one.new_rule], now)
     added = list(plan.added)
     for position, contents in plan.contents.items():
         added[position] = _with_files(connection, actor, added[position], contents, now)
     if added:
-        added = transitions.create(connection, settings, actor, added)
+        added = transitions.create(connection, settings, actor, added, noted)
     if skipped := [runs.new(added[position], slot, now) for position, slots in plan.skips.items() for slot in slots]:
         runs.finish(connection, runs.add(connection, skipped), Outcome.SKIPPED, "The imported file skipped it.", now)
     new = Counter((one.platform, one.workspace) for one in added)
