@@ -61,10 +61,8 @@ async def main(folder: Path) -> None:
                 print(
                     f"hour {hour + 1:2}: {megabytes(process.pid, 'VmRSS'):4.0f} MB, {tasks} tasks, {files} open files"
                 )
-        posts = sum(bool(seen.body) for seen in slack.seen)
-        print(
-            f"{posts:,} posts, {len(model.requests):,} model requests, {len(slack.seen) + len(discord.seen) - posts:,} cards"
-        )
+        posts, requests = sum(bool(seen.body) for seen in slack.seen), len(model.requests)
+        print(f"{posts:,} posts, {requests:,} model requests, {len(slack.seen + discord.seen) - posts:,} cards")
 
 
 if __name__ == "__main__":
