@@ -12,6 +12,7 @@ from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
 from whenbot.store import bulk, workspaces
 from whenbot.store.columns import new_id
+from whenbot.store.entries import RECIPIENT
 from whenbot.store.extras import Extras
 from whenbot.store.latest import SAVING
 from whenbot.store.records import Schedule
