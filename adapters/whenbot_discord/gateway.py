@@ -113,6 +113,8 @@ async def _listen(client: discord.Client) -> None:
         except Exception as error:
             if isinstance(error, discord.ConnectionClosed) and error.code in _FATAL_CLOSES:
                 raise SettingError(_FATAL_CLOSES[error.code]) from None
+            # The SDK dispatches this only from its own `connect`.
+            client.dispatch("disconnect")
             failures = 0 if socket and time.monotonic() - began > _STEADY else failures + 1
             if socket:
                 # Any code but 1000 and 1001 leaves the session open to be resumed.
