@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.bot import Bot, id_in, on
+from tests.processes import finished
 from tests.stages.model import Call
-from tests.test_processes import finished
 from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.saved_flows import SavedFlows
 

@@ -1,44 +1,14 @@
 """The real `whenbot chat` and `whenbot serve`, on the real clock."""
 
-import asyncio
 import json
-import os
 import signal
-import sysconfig
-from contextlib import asynccontextmanager
-from pathlib import Path
-from subprocess import PIPE, STDOUT
 
 import pytest
 
+from tests.processes import finished, printed_until, running
 from tests.stages.discord import DiscordStage
 from tests.stages.model import Call
 from tests.stages.slack import SlackStage
-
-WHENBOT = Path(sysconfig.get_path("scripts")) / "whenbot"
-
-
-@asynccontextmanager
-async def running(*arguments, **env):
-    process = await asyncio.create_subprocess_exec(
-        WHENBOT, *arguments, stdin=PIPE, stdout=PIPE, stderr=STDOUT, env=os.environ | env
-    )
-    try:
-        yield process
-    finally:
-        if process.returncode is None:
-            process.kill()
-        await process.communicate()
-
-
-async def finished(*arguments, typed="", **env):
-    async with running(*arguments, **env) as process:
-        printed, _ = await process.communicate(typed.encode())
-    return process.returncode, printed.decode()
-
-
-async def printed_until(process, marker):
-    return (await process.stdout.readuntil(marker.encode())).decode()
 
 
 @pytest.fixture

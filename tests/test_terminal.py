@@ -10,7 +10,7 @@ from prompt_toolkit.output import DummyOutput
 from rich.console import Console
 
 from tests.bot import on
-from tests.test_processes import finished
+from tests.processes import finished
 from whenbot.platforms.forms import Choice, Entry, Field, Form
 from whenbot.platforms.posts import File, PlatformError
 from whenbot_terminal import files

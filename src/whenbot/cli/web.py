@@ -13,11 +13,11 @@ token = typer.Typer(help="Make, list and revoke tokens for the HTTP API.", no_ar
 
 def web() -> None:
     """Serve the dashboard and the API alone, until stopped. It sends nothing and answers no chat."""
-    from whenbot.cli.bot import log_as_a_service
+    from whenbot.cli.logs import logged
     from whenbot.cli.process import run_site
 
-    log_as_a_service()
-    run_site()
+    with logged(in_terminal=False):
+        run_site()
 
 
 def dashboard() -> None:

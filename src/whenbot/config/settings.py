@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import platformdirs
 import tzlocal
@@ -59,6 +59,7 @@ class Settings(BaseSettings):
     model_key: SecretStr | None = None
     web: str = "127.0.0.1:8340"
     web_url: WebUrl | None = None
+    log: Literal["logfmt", "json"] | None = None
 
     @field_validator("home")
     @classmethod
@@ -120,6 +121,11 @@ class Settings(BaseSettings):
     @property
     def site_is_local(self) -> bool:
         return bool(re.match(r"https?://(localhost|127\.[\d.]+|\[::1\])(:|$)", self.site or ""))
+
+    @property
+    def platforms(self) -> set[str]:
+        """Those that have a token here."""
+        return {name for name, token in (("slack", self.slack_bot_token), ("discord", self.discord_token)) if token}
 
     @cached_property
     def definitions(self) -> Definitions:

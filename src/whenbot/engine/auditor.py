@@ -85,7 +85,7 @@ class Auditor:
                 self.adapter, self.database, self.settings, group[0], now, prepare=not group[0].workspace
             )
         except PlatformError as error:
-            log.warning("Could not check %s, which stays as it is: %s", group[0].id, error)
+            log.warning("Could not check a schedule, which stays as it is: %s", error, extra={"schedule": group[0].id})
             checked, problem = group[0].but(checked_at=now - FRESH_FOR + _RETRY_AFTER), ""
         await self.database.write(self._record, group, checked, problem, now)
         if problem:

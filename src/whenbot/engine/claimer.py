@@ -87,7 +87,7 @@ class Claimer:
             try:
                 settled = settle(schedule.rule_json, schedule.kind, schedule.late_limit, oldest)
             except Exception:
-                log.exception("The rule of %s cannot be read", schedule.id)
+                log.exception("A rule cannot be read.", extra={"schedule": schedule.id})
                 setbacks.halt(connection, self.settings, schedule, "I can't work out its next time.", now)
                 continue
             next_slots.append((schedule.id, settled.next_slot))

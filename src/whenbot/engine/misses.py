@@ -9,12 +9,10 @@ from sqlalchemy import Connection
 
 from whenbot.cards import notices
 from whenbot.config.settings import Settings
-from whenbot.engine import setbacks
+from whenbot.engine import chronicle, setbacks
 from whenbot.schedules.actors import own_zone
 from whenbot.store import deliveries, misses, runs, schedules
 from whenbot.store.states import Outcome, Trigger
-
-log = logging.getLogger(__name__)
 
 _NAMED = 5
 _STUCK = "stuck"
@@ -28,7 +26,7 @@ def record(connection: Connection, reasons: Mapping[str, str], news: Collection[
     for reason, ids in alike.items():
         runs.finish(connection, ids, Outcome.MISSED, reason, now)
     if reasons:
-        log.warning("Missed runs: %d. `whenbot history` gives the reasons.", len(reasons))
+        chronicle.note(connection, logging.WARNING, "Missed. `whenbot history` gives the reason.", list(reasons))
         misses.add(connection, news)
 
 

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from whenbot.cards import wording
 from whenbot.cards.posts import marked_late
+from whenbot.config.log_fields import log_fields
 from whenbot.config.settings import Settings
 from whenbot.engine import lateness
 from whenbot.engine.cargo import Cargo
@@ -80,6 +81,7 @@ class Outbox:
         return taken, min(filter(None, (paced, next_release)), default=None)
 
     async def _attempt(self, delivery: Taken, taken_at: datetime, began: float) -> None:
+        log_fields.set({"run": delivery.run_id, "delivery": delivery.id})
         result: Receipt | PlatformError | Unsent
         try:
             address, post = delivery.address, delivery.post
@@ -98,7 +100,7 @@ class Outbox:
         except PlatformError as error:
             result = error
         except Exception:
-            log.exception("Delivery %s broke the %s adapter", delivery.id, self.adapter.platform)
+            log.exception("A delivery broke the %s adapter.", self.adapter.platform)
             result = PlatformError(Fault.PAYLOAD, wording.OUR_FAULT)
         del self._sending[delivery.id]
         self._ended.append(Attempt(delivery, taken_at, result, timedelta(seconds=time.monotonic() - began)))

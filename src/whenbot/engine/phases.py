@@ -39,4 +39,4 @@ class Phases:
             else:
                 self._card = (await self.adapter.send(to, post, self.run.id, 0)).id
         except PlatformError as error:
-            log.warning("The phase of %s could not be shown: %s", self.schedule.id, error)
+            log.warning("A routine's phase could not be shown: %s", error)

@@ -9,13 +9,11 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from whenbot.config.settings import Settings
-from whenbot.engine import setbacks
+from whenbot.engine import chronicle, setbacks
 from whenbot.platforms.posts import Fault, PlatformError, Receipt
 from whenbot.store import deliveries, runs, schedules, sending
 from whenbot.store.sending import Taken
 from whenbot.store.states import DeliveryStatus, Outcome
-
-log = logging.getLogger(__name__)
 
 _HISTORY_LAG = timedelta(seconds=3)
 # A request's deadline, and time for the post to show in history.
@@ -41,7 +39,7 @@ class Attempt(NamedTuple):
 
 
 def record(connection: Connection, settings: Settings, holder: str, attempts: Sequence[Attempt], now: datetime) -> None:
-    sent, recovering = [], set()
+    sent, posted, recovering = [], [], set()
     for delivery, began, result, took in attempts:
         may_have_posted = isinstance(result, Receipt) or getattr(result, "fault", None) is Fault.UNKNOWN
         if took > LEASE and may_have_posted and not delivery.unsure_since:
@@ -50,6 +48,7 @@ def record(connection: Connection, settings: Settings, holder: str, attempts: Se
             sending.add_part(connection, delivery.id, result.id)
         if isinstance(result, Receipt) and not result.more:
             sent.append((delivery.id, result))
+            posted += [] if delivery.removes else [delivery.run_id]
             if delivery.replaces:
                 deliveries.remove_previous(connection, delivery.id, now)
             if delivery.recovers and delivery.run_id:
@@ -67,6 +66,7 @@ def record(connection: Connection, settings: Settings, holder: str, attempts: Se
     if sent:
         sending.mark_sent(connection, sent, now)
         runs.succeed_if_delivered(connection, [id for id, _ in sent], now)
+        chronicle.note(connection, logging.INFO, "Posted.", posted)
     for run in runs.get_many(connection, recovering) if recovering else ():
         if run.outcome is Outcome.SUCCEEDED:
             setbacks.recover(connection, settings, run.id, now)
@@ -94,7 +94,8 @@ def _hold(
     if error.fault is Fault.UNKNOWN and not unsure_since:
         until, unsure_since = max(until, began + LEASE, now + _HISTORY_LAG), began
     if error.retry_after is None:
-        log.warning("Delivery %s waits %.0f s: %s", delivery.id, (until - now).total_seconds(), error)
+        fields = {"delivery": delivery.id, "seconds": round((until - now).total_seconds()), "cause": str(error)}
+        chronicle.note(connection, logging.WARNING, "A delivery waits.", [delivery.run_id], **fields)
     state = {"until": until, "unsure_since": unsure_since, "attempts": delivery.attempts + 1, "error": str(error)}
     sending.settle(connection, delivery.id, holder, DeliveryStatus.HELD, **state)
 
@@ -104,13 +105,11 @@ def _fail(
 ) -> None:
     if not sending.settle(connection, delivery.id, holder, DeliveryStatus.FAILED, error=str(error), finished_at=now):
         return
+    # A platform's refusal may quote the post.
+    fields = {"delivery": delivery.id, "to": delivery.channel, "fault": error.fault.name.lower()}
+    what = "An earlier post could not be removed." if delivery.removes else "A post could not be delivered."
+    chronicle.note(connection, logging.WARNING, what, [delivery.run_id], **fields)
     if delivery.run_id is None:
-        what = (
-            "An earlier post in %s could not be removed: %s"
-            if delivery.removes
-            else "A notice to %s could not be delivered: %s"
-        )
-        log.warning(what, delivery.channel, error)
         return
     reason, halts = str(error), False
     for schedule in schedules.get_many(connection, [runs.get(connection, delivery.run_id).schedule]):

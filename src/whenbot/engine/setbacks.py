@@ -25,7 +25,7 @@ _TOLD_ALIKE = 3
 
 def halt(connection: Connection, settings: Settings, schedule: Schedule, reason: str, now: datetime) -> None:
     """Pauses an active schedule, with the reason."""
-    log.warning("Paused %s: %s", schedule.id, reason)
+    log.warning("Paused a schedule. `whenbot show` gives the reason.", extra={"schedule": schedule.id})
     pauses.pause(connection, None, schedule.id, now, reason)
     alike = schedules.paused_alike(connection, schedule, reason, now - timedelta(hours=1), _TOLD_ALIKE + 1)
     orphaned = reason in (rights.AUTHOR_LEFT, rights.AUTHOR_BLOCKED)
@@ -45,6 +45,8 @@ def fail(
     """Ends a run. `halts`: later runs would fail in the same way until a person does something."""
     runs.finish(connection, [run_id], outcome, reason, now)
     run = runs.get(connection, run_id)
+    # Not the reason, which may quote a person, a page or a model.
+    log.warning("A run failed.", extra={"schedule": run.schedule_id, "run": run_id, "outcome": outcome})
     # One person's run is in the summary, and a preview says nothing of the schedule's health.
     if run.parent_id:
         return
@@ -55,7 +57,6 @@ def fail(
     if run.viewer:
         notify(connection, settings, schedule.but(author=run.viewer), notices.no_preview(schedule, reason), now)
         return
-    log.warning("A run of %s failed: %s", schedule.id, reason)
     failures, cause = schedule.failures + 1, f"{zlib.crc32(reason.encode()):x}"
     schedules.set_columns(connection, [schedule.id], failures=failures, causes_told=(*{*schedule.causes_told, cause},))
     once_only = run.trigger is Trigger.RUN_NOW or schedule.status is Status.FINISHED or (run.acted and run.findings)
@@ -83,14 +84,13 @@ def recover(connection: Connection, settings: Settings, run_id: str, now: dateti
 def notify(connection: Connection, settings: Settings, about: Schedule, notice: Post, now: datetime) -> str | None:
     """The notice's id, if there is anyone to send it to."""
     if (person := whom_to_tell(settings, about)) is None:
-        log.warning("There is nobody to tell about %s. Set WHENBOT_OWNERS.", about.id)
+        log.warning("There is nobody to tell about a schedule. Set WHENBOT_OWNERS.", extra={"schedule": about.id})
         return None
     return deliveries.tell(connection, about.platform, about.workspace, person, notice, now)
 
 
 def _apologise(connection: Connection, run: Run, reason: str, now: datetime) -> None:
     """Where they asked; or by DM, if it is the answer that could not be posted there."""
-    log.warning("A conversation's run %s failed: %s", run.id, reason)
     talk = Talk.of(run)
     if run.result:
         notice = notices.answer_undelivered(run.result, reason)

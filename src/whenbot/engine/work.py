@@ -91,16 +91,17 @@ class Work:
         except FlowBroken as error:
             return Setback(Outcome.FAILED, str(error))
         except (TurnFailed, ServerUnavailable, GateBroken, StepFailed) as error:
+            log.warning("An attempt at a run failed: %s", error)
             return Setback(Outcome.FAILED, str(error), transient=error.transient)
         except (BadInput, NotAllowed) as error:
             return Setback(Outcome.FAILED, str(error), halts=True)
         except PlatformError as error:
             return Setback(Outcome.FAILED, str(error), transient=error.fault is not Fault.TARGET)
         except StoreUnavailable as error:
-            log.warning("Run %s waits: %s", run.id, error)
+            log.warning("A run waits: %s", error)
             return Wait("I could not use my database.")
         except Exception:
-            log.exception("Run %s broke", run.id)
+            log.exception("A run broke.")
             return Setback(Outcome.FAILED, wording.OUR_FAULT)
 
     async def _converse(self, run: Run, turn: Turn, now: datetime) -> End:
@@ -118,7 +119,7 @@ class Work:
             unchecked = shaping.for_one(stored, run.person) if run.person else stored
             schedule, problem = await audit(self.adapter, self.database, self.settings, unchecked, now, prepare=True)
         except PlatformError as error:
-            log.warning("The run of %s waits: %s", stored.id, error)
+            log.warning("A run waits: %s", error)
             return Wait(str(error))
         if run.person:
             await self.database.write(turns.name_person, run.id, schedule.targets[0].name)

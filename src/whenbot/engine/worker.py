@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from whenbot.agents.turns import Turn
 from whenbot.config.errors import StoreUnavailable
+from whenbot.config.log_fields import log_fields
 from whenbot.engine.attempts import End, Setback, conclude
 from whenbot.engine.gating import Gated
 from whenbot.engine.work import Work
@@ -95,6 +96,7 @@ class Worker:
 
     async def _work(self, holder: str, run: Run, began: datetime) -> None:
         give_way()
+        log_fields.set({"schedule": run.schedule_id, "run": run.id})
         turn, end = self.work.turn_for(run, holder), None
         try:
             try:
@@ -103,8 +105,10 @@ class Worker:
                 await self._database.write(charges.settle, turn.meter.take_settlements())
                 raise
             await self._store(holder, run, end, turn)
+            if not isinstance(end, Gated):
+                log.info("An attempt at a run has ended.", extra={"end": type(end).__name__.lower()})
         except Exception:
-            log.exception("The outcome of run %s could not be stored, so its lease will run out", run.id)
+            log.exception("The outcome of a run could not be stored, so its lease will run out.")
         finally:
             del self.turns[holder]
             # A check leaves nothing for the other duties, unless it is a notice, which can wait for their rounds.

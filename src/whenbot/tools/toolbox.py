@@ -130,10 +130,10 @@ class Toolbox:
                 server = {name: self._settings.definitions.mcp[name]}
                 try:
                     return await stack.enter_async_context(mcp.connected(server, self._settings.home))
-                except mcp.ServerUnavailable as error:
+                except mcp.ServerUnavailable:
                     if name in selection.servers_of(selection.named):
                         raise
-                    log.warning("A run goes on without an MCP server. %s", error)
+                    log.warning("A run goes on without the MCP server %s. `whenbot doctor` says why.", name)
                     unavailable.append(name)
                     return []
 
