@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from whenbot.cards import wording
@@ -15,18 +14,15 @@ from whenbot.platforms.cards import Card, plain_text, printable
 from whenbot.schedules import limits, uploads
 from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.clauses import read_clauses, take_clauses
+from whenbot.schedules.descriptions import run_in_full_json, schedule_json
 from whenbot.schedules.finding import Finder
 from whenbot.schedules.keeping import Keeping
-from whenbot.schedules.late import write_policy
 from whenbot.schedules.proposals import Proposal, Revision, unclear
-from whenbot.schedules.references import write_place
 from whenbot.schedules.rights import Act
-from whenbot.schedules.shaping import write_settings
 from whenbot.schedules.views import View
 from whenbot.schedules.watchers import watcher_in
 from whenbot.store.finding import Filter
 from whenbot.store.records import Schedule
-from whenbot.store.runs import PastRun
 from whenbot.store.states import Kind
 from whenbot.timing import Question, Viewpoint, find_zone, read_request, read_until
 
@@ -102,7 +98,7 @@ async def apply(offline: Offline, act: str, reference: str, until: str = "") -> 
 async def list_schedules(offline: Offline, filter: Filter, as_json: bool) -> None:
     page = await Finder(offline.database, {}, offline.operations.views).page(OPERATOR, filter)
     if as_json:
-        print(json.dumps([_schedule_json(view.schedule) for view in page.views]))
+        print(json.dumps([schedule_json(view).model_dump(mode="json") for view in page.views]))
     else:
         print_card(list_card(page, False, offline.now))
 
@@ -112,7 +108,7 @@ async def history(offline: Offline, reference: str | None, as_json: bool, everyt
         OPERATOR, reference, None if as_json else _HISTORY_SIZE, not (as_json or everything)
     )
     if as_json:
-        print(json.dumps([_run_json(past) for past in found.runs]))
+        print(json.dumps([run_in_full_json(past, None).model_dump(mode="json") for past in found.runs]))
     else:
         print_card(history_card(found, offline.now))
 
@@ -130,52 +126,3 @@ def _sent_by(schedule: Schedule) -> str:
 def print_card(card: Card) -> None:
     quote = (f"│ {line}" for line in card.quote.splitlines())
     print(printable("\n".join([card.title, *quote, *("".join(map(plain_text, line)) for line in card.lines)])))
-
-
-def _schedule_json(schedule: Schedule) -> dict[str, object]:
-    rule = schedule.sound_rule
-    return {
-        "id": schedule.id,
-        "name": schedule.name or None,
-        "kind": schedule.kind,
-        "status": schedule.status,
-        "reason": schedule.reason or None,
-        "when": rule and rule.describe(),
-        "zone": rule and rule.zone_name,
-        "next": _stamp(schedule.next_slot),
-        "late": write_policy(schedule.late_limit) or None,
-        "settings": write_settings(schedule) or None,
-        "failures": schedule.failures,
-        "to": ",".join(map(write_place, schedule.targets)),
-        "text": schedule.text,
-        "author": f"{schedule.platform}:{schedule.author}" if schedule.author else None,
-    }
-
-
-def _run_json(past: PastRun) -> dict[str, object]:
-    run, spent = past.run, past.spent
-    return {
-        "id": run.id,
-        "schedule": run.schedule_id,
-        "trigger": run.trigger,
-        "person": run.person,
-        "slot": _stamp(run.slot),
-        "status": run.status,
-        "outcome": run.outcome,
-        "reason": past.explanation or None,
-        "possibly_repeated": past.possibly_repeated,
-        "finished": _stamp(run.finished_at),
-        "links": [delivery.link for delivery in past.deliveries if delivery.link],
-        "input_tokens": spent and spent.input_tokens,
-        "output_tokens": spent and spent.output_tokens,
-        "cost": spent and round(spent.dollars, 6),
-        "cost_assumed": spent and bool(spent.assumed),
-        "gate": run.gate,
-        "gate_calls": run.gate_calls,
-        "result": run.result,
-        "steps": json.loads(run.trace_json or "[]"),
-    }
-
-
-def _stamp(at: datetime | None) -> str | None:
-    return at.isoformat().replace("+00:00", "Z") if at else None

@@ -17,10 +17,9 @@ from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.administration import Administration
 from whenbot.schedules.audits import Inquiry
 from whenbot.schedules.proposals import unclear
-from whenbot.schedules.references import place_by_id
+from whenbot.schedules.references import person_by_id, place_by_id
 from whenbot.schedules.rights import Act
 from whenbot.store.finding import Filter
-from whenbot.store.records import Place
 from whenbot.store.states import LIVE, Kind, Status
 from whenbot.timing import Question, Viewpoint, find_zone, read_until
 
@@ -31,7 +30,7 @@ def filter_of(to: str = "", author: str = "", kind: str = "", search: str = "", 
     """From the options as they were typed. `status` may be "all"."""
     if status not in ("", "all", *Status):
         raise BadInput(f"A status is one of {', '.join(Status)}, and not “{status[:80]}”.")
-    place, person = place_by_id(to) if to else None, _person(author) if author else None
+    place, person = place_by_id(to) if to else None, person_by_id(author) if author else None
     return Filter(
         platform=person.platform if person else "",
         place=place.id if place else "",
@@ -62,7 +61,7 @@ async def resume(offline: Offline, filter: Filter, yes: bool) -> None:
 
 
 async def transfer(offline: Offline, what: str, to: str, yes: bool) -> None:
-    transfers, heir = Administration(offline.operations).transfers, _person(to)
+    transfers, heir = Administration(offline.operations).transfers, person_by_id(to)
     if _A_PERSON.fullmatch(what):
         prospect = await transfers.of_all(OPERATOR, filter_of(author=what), heir.id, offline.now)
     else:
@@ -76,19 +75,19 @@ async def transfer(offline: Offline, what: str, to: str, yes: bool) -> None:
 
 
 async def grant(offline: Offline, written: str) -> None:
-    person = _person(written)
+    person = person_by_id(written)
     await Administration(offline.operations).people.grant(OPERATOR, person.platform, person.id, offline.now)
     print(f"{written} can now use agents, for their own schedules.")
 
 
 async def revoke(offline: Offline, written: str) -> None:
-    person = _person(written)
+    person = person_by_id(written)
     paused = await Administration(offline.operations).people.revoke(OPERATOR, person.platform, person.id, offline.now)
     print(f"{written} can no longer use agents. Paused {wording.plural(paused, 'schedule')} of theirs.")
 
 
 async def audit(offline: Offline, about: str, limit: int, as_json: bool) -> None:
-    reference, person = ("", _person(about).id) if _A_PERSON.fullmatch(about) else (about, "")
+    reference, person = ("", person_by_id(about).id) if _A_PERSON.fullmatch(about) else (about, "")
     inquiry = Inquiry(reference, person, limit=None if as_json else limit)
     found = await Administration(offline.operations).audits.read(OPERATOR, inquiry)
     if as_json:
@@ -98,7 +97,7 @@ async def audit(offline: Offline, about: str, limit: int, as_json: bool) -> None
 
 
 async def erase(offline: Offline, written: str, yes: bool) -> None:
-    erasure, person = Administration(offline.operations).erasure, _person(written)
+    erasure, person = Administration(offline.operations).erasure, person_by_id(written)
     if yes or _agrees(erasing_card(await erasure.extent(OPERATOR, person.platform, person.id)), yes):
         print_card(erased_card(await erasure.erase(OPERATOR, person.platform, person.id, offline.database.now())))
 
@@ -107,10 +106,3 @@ def _agrees(question: Card, yes: bool) -> bool:
     """A card with no buttons asks nothing."""
     print_card(question)
     return bool(question.buttons) and (yes or typer.confirm("Go ahead?", abort=True))
-
-
-def _person(written: str) -> Place:
-    place = place_by_id(re.sub(r"(?i)^(discord:)(?=\d)", r"\1@", written))
-    if not place.is_person:
-        raise BadInput(f"“{written[:80]}” is not a person. Write one as slack:U0123 or discord:4567.")
-    return place

@@ -145,7 +145,15 @@ class Operations:
             schedule = await self._database.change(transitions.edit, actor, schedule, draft.new_rule, now)
         return await self.views.in_full(View(schedule), now)
 
-    async def apply(self, actor: Actor, act: Act, reference: str, now: datetime, until: datetime | None = None) -> View:
+    async def apply(
+        self,
+        actor: Actor,
+        act: Act,
+        reference: str,
+        now: datetime,
+        until: datetime | None = None,
+        queued: transitions.Queued | None = None,
+    ) -> View:
         """View, run, preview, pause (perhaps `until` a time), resume, skip, stop, cancel, undo or duplicate."""
         view, actor = await self.views.find(actor, reference, act)
         schedule = view.schedule
@@ -174,7 +182,7 @@ class Operations:
             case Act.STOP:
                 await change(transitions.stop_turn, actor, schedule, now)
             case Act.RUN:
-                schedule = await change(transitions.run_now, actor, schedule, now)
+                schedule = await change(transitions.run_now, actor, schedule, now, queued)
             case Act.PREVIEW:
                 await change(transitions.preview, self._settings, actor, schedule, now)
         return await self.views.in_full(View(schedule, view.readable), now)

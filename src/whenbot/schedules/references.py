@@ -54,6 +54,13 @@ def place_by_id(written: str) -> Place:
     )
 
 
+def person_by_id(written: str) -> Place:
+    place = place_by_id(re.sub(r"(?i)^(discord:)(?=\d)", r"\1@", written))
+    if not place.is_person:
+        raise BadInput(f"“{written[:80]}” is not a person. Write one as slack:U0123 or discord:4567.")
+    return place
+
+
 def write_place(place: Place) -> str:
     """The reverse of `place_by_id`."""
     sign = ("@" if place.is_person else "@&" if place.is_group else "") if place.id.isdigit() else ""

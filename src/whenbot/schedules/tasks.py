@@ -13,6 +13,10 @@ from whenbot.store.records import Task
 from whenbot.store.states import TaskStatus
 
 
+class NoSuchTask(BadInput):
+    """Or none that this person may see."""
+
+
 @dataclass(frozen=True)
 class Tasks:
     database: Database
@@ -27,7 +31,7 @@ class Tasks:
         rights.check_owner(actor, "use tasks")
         task = await self.database.read(tasks.get, id)
         if task is None or not await self._visible(actor, [task]):
-            raise BadInput("I can't find that task. `tasks` lists them.")
+            raise NoSuchTask("I can't find that task. `tasks` lists them.")
         return task
 
     async def close(self, actor: Actor, id: str, status: TaskStatus, now: datetime) -> Task:

@@ -1,6 +1,6 @@
 """Saving, editing and running a schedule, each within one transaction. Rights are checked before."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
@@ -17,6 +17,9 @@ ON_TRIAL = "It starts once you activate it, after its preview."
 _SOON = timedelta(minutes=1)
 _NOT_EDITED = ("reason", "failures", "causes_told", "ran_now_at", "declined", "paused_at", "resume_at")
 _ONLY_LIMITS = {"budget", "timeout", "wait", "replies", "saved"}
+
+# Is told of a schedule and its new run, by their ids, in the transaction that queues the run.
+Queued = Callable[[Connection, str, str], None]
 
 
 def work_of(schedule: Schedule) -> Hashable:
@@ -75,7 +78,7 @@ def edit(connection: Connection, actor: Actor, edited: Schedule, new_rule: bool,
     return schedules.save(connection, edited)
 
 
-def run_now(connection: Connection, by: Actor, checked: Schedule, now: datetime) -> Schedule:
+def run_now(connection: Connection, by: Actor, checked: Schedule, now: datetime, queued: Queued | None) -> Schedule:
     schedules.set_facts(connection, [checked], checked)
     current = schedules.get(connection, checked.id)
     if current.status is Status.CANCELLED:
@@ -87,7 +90,9 @@ def run_now(connection: Connection, by: Actor, checked: Schedule, now: datetime)
         raise BadInput(routines.OFF)
     if current.uses_tools and live:
         raise BadInput(f"{current.id} is already running. {live[0].reason or 'Its result will be posted soon.'}")
-    runs.add(connection, [runs.new(current, None, now)])
+    runs.add(connection, [run := runs.new(current, None, now)])
+    if queued:
+        queued(connection, current.id, run.id)
     schedules.set_columns(connection, [current.id], ran_now_at=now)
     trail.note(connection, by, Deed.RAN, current, now)
     return current

@@ -4,8 +4,9 @@ import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from whenbot.web.problems import Problem, answer, code_of
 
 BODY_LIMIT = 256_000  # bytes: the longest texts, with every character escaped
 _HEADERS = {
@@ -32,7 +33,7 @@ class Guards:
             await send(message)
 
         refusal = self._refusal(scope["method"], Headers(scope=scope)) if scope["type"] == "http" else None
-        app = JSONResponse({"error": refusal[1]}, refusal[0]) if refusal else self._app
+        app = answer(refusal[0], Problem(error=refusal[1], code=code_of(refusal[0]))) if refusal else self._app
         await app(scope, receive, with_headers)
 
     def _refusal(self, method: str, headers: Headers) -> tuple[int, str] | None:

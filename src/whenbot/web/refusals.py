@@ -4,7 +4,6 @@ import logging
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from whenbot.cards import wording
@@ -12,30 +11,36 @@ from whenbot.config.errors import NotAllowed, StoreUnavailable, WhenbotError
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules.passes import NotSignedIn
 from whenbot.schedules.rights import NeedsConfirmation
+from whenbot.schedules.tasks import NoSuchTask
 from whenbot.schedules.views import NoSuchSchedule
+from whenbot.web.problems import Problem, Refused, answer, code_of
 from whenbot.web.rendering import page
 
 log = logging.getLogger(__name__)
 
 ERRORS = (WhenbotError, HTTPException, RequestValidationError, Exception)
 _FOR_PROGRAMS = ("/api/", "/metrics", "/healthz")
+_FIELDS = 30
 
 
 async def refuse(request: Request, error: Exception) -> Response:
     status, message = explained(error)
     if request.url.path.startswith(_FOR_PROGRAMS):
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else getattr(error, "headers", None)
-        return JSONResponse({"error": message, "about": getattr(error, "about", "") or None}, status, headers)
+        problem = Problem(error=message, code=code_of(status), fields=_fields(error))
+        return answer(status, error.problem if isinstance(error, Refused) else problem, headers)
     return page(request, "signed_out.html" if status == 401 else "refusal.html", status, message=message)
 
 
 def explained(error: Exception) -> tuple[int, str]:
     match error:
+        case Refused():
+            return error.status, str(error)
         case NotSignedIn():
             return 401, str(error)
         case NotAllowed():
             return 403, str(error)
-        case NoSuchSchedule():
+        case NoSuchSchedule() | NoSuchTask():
             return 404, str(error)
         case NeedsConfirmation():
             return 409, str(error)
@@ -47,8 +52,18 @@ def explained(error: Exception) -> tuple[int, str]:
         case WhenbotError():
             return 422, str(error)
         case RequestValidationError():
-            return 422, " ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}." for one in error.errors()[:5])
+            return 422, " ".join(f"{name}: {message}" for name, message in _fields(error).items())
         case HTTPException():
             return error.status_code, "There is no such page." if error.status_code == 404 else error.detail
     log.error("A web request failed", exc_info=error)
     return 500, wording.OUR_FAULT
+
+
+def _fields(error: Exception) -> dict[str, str]:
+    if not isinstance(error, RequestValidationError):
+        return {error.about: str(error)} if isinstance(error, WhenbotError) and error.about else {}
+    # A place is like ("query", "kind", 0), or for JSON that cannot be read, ("body", 17).
+    return {
+        [part for part in one["loc"] if isinstance(part, str)][:2][-1][:80]: f"{one['msg']}."
+        for one in error.errors()[:_FIELDS]
+    }

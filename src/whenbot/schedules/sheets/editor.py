@@ -34,6 +34,7 @@ from whenbot.timing import Viewpoint, find_zone, zone_name
 class Faulty:
     sheet: Sheet  # of a later version than the one given, if someone else has changed the schedule
     errors: Errors
+    cause: WhenbotError | None = None  # where the schedule was refused as a whole
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,8 @@ class Editor:
             raise
         except WhenbotError as error:
             if isinstance(error, PlatformError) and error.fault in (Fault.RETRY, Fault.UNKNOWN):
-                return Faulty(sheet, {Key.TEXT: f"{error} Nothing is saved yet. Try again in a moment."})
-            return Faulty(sheet, {await blame.field_at_fault(error, sheet, objection_to): str(error)})
+                return Faulty(sheet, {Key.TEXT: f"{error} Nothing is saved yet. Try again in a moment."}, error)
+            return Faulty(sheet, {await blame.field_at_fault(error, sheet, objection_to): str(error)}, error)
 
     async def save(
         self, checked: Checked, now: datetime, also: Callable[[Connection, Schedule], None] = lambda *_: None
