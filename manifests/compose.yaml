@@ -10,6 +10,11 @@ services:
     env_file: ../.env
     environment:
       WHENBOT_DATABASE_URL: postgresql://whenbot:${POSTGRES_PASSWORD:?set it in .env}@database/whenbot
+      # Whatever .env says, since the port below and the image's health check go by it.
+      WHENBOT_WEB: 0.0.0.0:8340
+    ports:
+      # For other machines, put an HTTPS proxy in front, and set WHENBOT_WEB_URL in .env.
+      - 127.0.0.1:8340:8340
     depends_on:
       database:
         condition: service_healthy

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from whenbot.store.deliveries import is_in
 from whenbot.store.states import DeliveryStatus as State
@@ -15,7 +15,6 @@ NOTICES_SHOWN_FOR = timedelta(days=7)
 
 def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]]:
     """Each with its platform, and how many rows show it."""
-    unsent = (is_in(State.EARLY, State.PENDING, State.SENDING, State.HELD), delivery.c.due_at < now - _OVERDUE)
     # A rate limit, or one failed attempt, is routine.
     stuck = (delivery.c.status == State.HELD, delivery.c.attempts > 1)
     notices = (
@@ -24,24 +23,8 @@ def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]
         delivery.c.due_at > now - NOTICES_SHOWN_FOR,
     )
     waiting = (run.c.status == RunStatus.QUEUED, run.c.reason.is_not(None))
-    lane = func.coalesce(run.c.lane, run.c.schedule_id)
-    alive = (run.c.status == RunStatus.RUNNING) & (run.c.lease_until > now - _OVERDUE)
-    running = select(lane).where(alive | (run.c.status == RunStatus.WAITING))
-    stranded = (
-        run.c.status.in_([RunStatus.QUEUED, RunStatus.RUNNING]),
-        func.coalesce(run.c.retry_at, run.c.created_at) < now - _OVERDUE,
-        lane.not_in(running.correlate(None)),
-        run.c.parent_id.is_(None),  # they take their turns
-    )
     checks = (
-        (
-            "Overdue schedules. Is the bot running, and connected?",
-            schedule,
-            (),
-            (schedule.c.next_slot < now - _OVERDUE,),
-        ),
-        ("Runs that nothing has taken up for over a minute.", run, (), stranded),
-        ("Posts over a minute late.", delivery, (), unsent),
+        *((what, table, (), conditions) for what, table, conditions in _overdue(now)),
         ("Posts that keep failing:", delivery, (delivery.c.error,), stuck),
         ("Runs that are waiting to try again:", run, (run.c.reason,), waiting),
         ("Notices that could not be delivered this week:", delivery, (delivery.c.error,), notices),
@@ -52,4 +35,30 @@ def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]
         for count, platform, *cause in connection.execute(
             select(func.count(), table.c.platform, *causes).where(*conditions).group_by(table.c.platform, *causes)
         )
+    ]
+
+
+def is_behind(connection: Connection, platform: str, now: datetime) -> bool:
+    return any(
+        connection.execute(select(table.c.id).where(table.c.platform == platform, *conditions).limit(1)).first()
+        for _, table, conditions in _overdue(now, run.c.platform == platform)
+    )
+
+
+def _overdue(now: datetime, *among: ColumnElement[bool]) -> list[tuple[str, Table, tuple[ColumnElement[bool], ...]]]:
+    """`among` narrows the search for the runs that others may be waiting behind."""
+    unsent = (is_in(State.EARLY, State.PENDING, State.SENDING, State.HELD), delivery.c.due_at < now - _OVERDUE)
+    lane = func.coalesce(run.c.lane, run.c.schedule_id)
+    alive = (run.c.status == RunStatus.RUNNING) & (run.c.lease_until > now - _OVERDUE)
+    running = select(lane).where(*among, alive | (run.c.status == RunStatus.WAITING))
+    stranded = (
+        run.c.status.in_([RunStatus.QUEUED, RunStatus.RUNNING]),
+        func.coalesce(run.c.retry_at, run.c.created_at) < now - _OVERDUE,
+        lane.not_in(running.correlate(None)),
+        run.c.parent_id.is_(None),  # they take their turns
+    )
+    return [
+        ("Overdue schedules. Is the bot running, and connected?", schedule, (schedule.c.next_slot < now - _OVERDUE,)),
+        ("Runs that nothing has taken up for over a minute.", run, stranded),
+        ("Posts over a minute late.", delivery, unsent),
     ]
