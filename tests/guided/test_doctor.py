@@ -204,3 +204,10 @@ async def test_each_agent_and_mcp_server_is_judged_alone(services):
     result = await doctor()
     assert all(one in lines(result, "problem") for one in ("no-such-program", "OPENAI_API_KEY"))
     assert "2 tools" in lines(result, "fine")
+
+
+async def test_a_dashboard_whose_port_is_taken_or_whose_link_is_plain_http_is_warned_of(closed_port, monkeypatch):
+    monkeypatch.setenv("WHENBOT_WEB", f"127.0.0.1:{closed_port}")
+    monkeypatch.setenv("WHENBOT_WEB_URL", "http://whenbot.example.com")
+    warnings = lines(await doctor(), "warning")
+    assert ("Cannot listen on" in warnings, "behind HTTPS" in warnings) == (True, True)

@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
+import select
 import socket
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib import import_module
 
 from whenbot.config.errors import SettingError
@@ -15,6 +16,8 @@ from whenbot.store.database import Database, give_way
 from whenbot.tools.toolbox import Toolbox
 
 log = logging.getLogger(__name__)
+
+_LOADS_AFTER = 5.0
 
 
 async def serve_beside(
@@ -62,17 +65,30 @@ async def _serve(
     address: tuple[str, int],
 ) -> None:
     give_way()
-    try:
-        listener = socket.create_server(address, family=socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
-    except OSError as error:
-        cause = (error.strerror or "").partition(" (")[0]
-        raise SettingError(f"Cannot listen on {settings.web}: {cause}. Set WHENBOT_WEB to another port.") from None
-    with listener:
-        # Off the loop, so that a post that is due at the start does not wait for it.
+    with listen(settings, address) as listener:
+        log.info("The dashboard is at %s. `whenbot dashboard` gives a link to sign in.", settings.site)
+        await _first_caller(listener)
+        # Off the loop, so that a post that is due meanwhile does not wait for it.
         await asyncio.to_thread(import_module, "whenbot.web.server")
         from whenbot.web.server import serving
         from whenbot.web.site import Site
 
         async with serving(Site(database, settings, connected, operations, database.now), listener):
-            log.info("The dashboard is at %s. `whenbot dashboard` gives a link to sign in.", settings.site)
             await asyncio.Future()
+
+
+def listen(settings: Settings, address: tuple[str, int]) -> socket.socket:
+    try:
+        return socket.create_server(address, family=socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0]
+        raise SettingError(f"Cannot listen on {settings.web}: {cause}. Set WHENBOT_WEB to another port.") from None
+
+
+async def _first_caller(listener: socket.socket) -> None:
+    """Or a few seconds. The web libraries are slow to load, and neither a piped chat nor a catch-up should pay."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LOADS_AFTER):
+            # Windows' event loop cannot watch a socket without accepting from it.
+            while not select.select([listener], [], [], 0)[0]:
+                await asyncio.sleep(0.05)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from whenbot.cards.wording import plural
 from whenbot.cli import telling
+from whenbot.cli.checks.dashboard import check_dashboard
 from whenbot.cli.checks.database import check_database
 from whenbot.cli.checks.models import check_models
 from whenbot.cli.checks.platforms import check_platforms
@@ -26,6 +27,7 @@ async def examine() -> bool:
         "Settings": check_settings,
         "Platforms": check_platforms,
         "Database": check_database,
+        "Dashboard": check_dashboard,
         "Model": check_models,
         "MCP servers": check_services,
     }
