@@ -201,3 +201,10 @@ async def test_what_no_database_can_hold_is_refused(stage, bot, web, holder):
     answers.append(await api.post("/api/schedules/standup/pause", json={"until": f"{huge} days from now"}))
     assert {answer.status_code for answer in answers} == {400, 404, 409, 422}
     assert (await bot.only()).version == 1
+
+
+@slack
+async def test_a_wrong_method_is_told_all_the_right_ones(stage, bot, web):
+    answer = await web.stranger().put("/api/schedules/standup")
+    assert (answer.status_code, answer.headers["Allow"]) == (405, "GET, HEAD, PATCH, DELETE")
+    assert (await web.stranger().head("/api/schedules/standup")).status_code == 401

@@ -5,6 +5,7 @@ import logging
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 
 from whenbot.cards import wording
 from whenbot.config.errors import NotAllowed, StoreUnavailable, WhenbotError
@@ -26,9 +27,8 @@ _FIELDS = 30
 async def refuse(request: Request, error: Exception) -> Response:
     status, message = explained(error)
     if request.url.path.startswith(_FOR_PROGRAMS):
-        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else getattr(error, "headers", None)
         problem = Problem(error=message, code=code_of(status), fields=_fields(error))
-        return answer(status, error.problem if isinstance(error, Refused) else problem, headers)
+        return answer(status, error.problem if isinstance(error, Refused) else problem, _headers(request, status))
     return page(request, "signed_out.html" if status == 401 else "refusal.html", status, message=message)
 
 
@@ -57,6 +57,17 @@ def explained(error: Exception) -> tuple[int, str]:
             return error.status_code, "There is no such page." if error.status_code == 404 else error.detail
     log.error("A web request failed", exc_info=error)
     return 500, wording.OUR_FAULT
+
+
+def _headers(request: Request, status: int) -> dict[str, str]:
+    def takes(method: str) -> bool:
+        scope = {**request.scope, "method": "GET" if method == "HEAD" else method}
+        return any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)
+
+    if status == 405:
+        # The router names only the methods of the first route with this path.
+        return {"Allow": ", ".join(filter(takes, ("GET", "HEAD", "POST", "PATCH", "DELETE")))}
+    return {"WWW-Authenticate": "Bearer"} if status == 401 else {}
 
 
 def _fields(error: Exception) -> dict[str, str]:
