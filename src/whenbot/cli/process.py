@@ -87,7 +87,8 @@ async def serve(settings: Settings, adapters: list[Adapter], stop: asyncio.Event
 
         running = {asyncio.create_task(attend(adapter)): adapter.platform for adapter in adapters}
         stopping = asyncio.create_task(stop.wait())
-        web = asyncio.create_task(site.serve_beside(database, settings, connected, operations))
+        in_terminal = TERMINAL in running.values()
+        web = asyncio.create_task(site.serve_beside(database, settings, connected, operations, on_demand=in_terminal))
         try:
             while running and not stop.is_set():
                 await asyncio.wait([*running, stopping], return_when=asyncio.FIRST_COMPLETED)

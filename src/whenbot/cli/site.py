@@ -5,7 +5,7 @@ import logging
 import select
 import socket
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from importlib import import_module
 
 from whenbot.config.errors import SettingError
@@ -17,16 +17,14 @@ from whenbot.tools.toolbox import Toolbox
 
 log = logging.getLogger(__name__)
 
-_LOADS_AFTER = 5.0
-
 
 async def serve_beside(
-    database: Database, settings: Settings, connected: Mapping[str, Adapter], operations: Operations
+    database: Database, settings: Settings, connected: Mapping[str, Adapter], operations: Operations, on_demand: bool
 ) -> None:
-    """Until cancelled."""
+    """Until cancelled. `on_demand`: the web libraries, which are slow to load, wait until someone calls."""
     try:
         if settings.listener:
-            await _serve(database, settings, connected, operations, settings.listener)
+            await _serve(database, settings, connected, operations, settings.listener, on_demand)
     except SettingError as error:
         log.warning("%s The bot goes on without its dashboard.", error)
     except Exception:
@@ -63,11 +61,13 @@ async def _serve(
     connected: Mapping[str, Adapter],
     operations: Operations,
     address: tuple[str, int],
+    on_demand: bool = False,
 ) -> None:
     give_way()
     with listen(settings, address) as listener:
         log.info("The dashboard is at %s. `whenbot dashboard` gives a link to sign in.", settings.site)
-        await _first_caller(listener)
+        if on_demand:
+            await _first_caller(listener)
         # Off the loop, so that a post that is due meanwhile does not wait for it.
         await asyncio.to_thread(import_module, "whenbot.web.server")
         from whenbot.web.server import serving
@@ -86,9 +86,6 @@ def listen(settings: Settings, address: tuple[str, int]) -> socket.socket:
 
 
 async def _first_caller(listener: socket.socket) -> None:
-    """Or a few seconds. The web libraries are slow to load, and neither a piped chat nor a catch-up should pay."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_LOADS_AFTER):
-            # Windows' event loop cannot watch a socket without accepting from it.
-            while not select.select([listener], [], [], 0)[0]:
-                await asyncio.sleep(0.05)
+    # Windows' event loop cannot watch a socket without accepting from it.
+    while not select.select([listener], [], [], 0)[0]:
+        await asyncio.sleep(0.1)

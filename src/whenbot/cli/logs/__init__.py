@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from whenbot.cli.logs.lines import Lines
 from whenbot.cli.logs.writer import Writer
+from whenbot.cli.salvage import salvage
 from whenbot.cli.setup import checked_settings
 from whenbot.config.errors import WhenbotError
 from whenbot.config.secrecy import Secrets
@@ -18,7 +19,9 @@ log = logging.getLogger(__name__)
 def logged(in_terminal: bool) -> Iterator[None]:
     """In a terminal it shares the screen with a conversation, so it says only what the person must know."""
     settings, root, writer = checked_settings(), logging.getLogger(), Writer(sys.stderr)
-    writer.setFormatter(Lines(settings.log or ("plain" if in_terminal else "logfmt"), Secrets(settings)))
+    # A fault in whenbot.toml is told by whatever needs the file.
+    secrets = Secrets(salvage().settings)
+    writer.setFormatter(Lines(settings.log or ("plain" if in_terminal else "logfmt"), secrets))
     root.addHandler(writer)
     root.setLevel(logging.ERROR if in_terminal else logging.WARNING)
     logging.getLogger("whenbot.cli.site").setLevel(logging.WARNING if in_terminal else logging.INFO)
