@@ -22,7 +22,7 @@ pytestmark = on("slack")
 @pytest.fixture
 def rows(bot, monkeypatch):
     monkeypatch.setattr(listing, "COUNTED", 5)
-    monkeypatch.setattr(listing, "COUNTED_BY_WORDS", 5)
+    monkeypatch.setattr(listing, "COUNTED_IN_A_SEARCH", 5)
     return Rows(bot)
 
 

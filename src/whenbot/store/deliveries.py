@@ -129,5 +129,7 @@ def failed_notices(connection: Connection, platform: str, person: str, since: da
         delivery.c.channel == person,
         delivery.c.due_at > since,
     )
-    posts = connection.scalars(query.order_by(delivery.c.id.desc()).limit(limit), {"on": platform})
+    posts = connection.scalars(
+        query.order_by(delivery.c.due_at.desc(), delivery.c.id.desc()).limit(limit), {"on": platform}
+    )
     return [POST.validate_json(post).text for post in posts]

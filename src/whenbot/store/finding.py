@@ -4,16 +4,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import JSON, ColumnElement, Connection, Select, and_, case, cast, func, or_, select, type_coerce
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    Select,
+    and_,
+    case,
+    cast,
+    func,
+    literal,
+    or_,
+    select,
+    type_coerce,
+)
 from sqlalchemy.sql.base import ReadOnlyColumnCollection
 
 from whenbot.store import batches, schedules
-from whenbot.store.planning import has, unindexed
+from whenbot.store.planning import has, has_more_than, unindexed
 from whenbot.store.records import Schedule
 from whenbot.store.schedules import Scope
 from whenbot.store.states import LIVE, Kind, Status
 from whenbot.store.tables import USES_TOOLS, place, schedule
 
+_MANY = 5_000
 _other = place.alias()
 _its = select(_other.c.id).where(_other.c.schedule_id == schedule.c.id)
 # It writes to someone other than its author.
@@ -119,6 +133,9 @@ def picking(connection: Connection, among: Selection, *columns: ColumnElement[An
         by = [USES_TOOLS, parts.pop("kind")]
     else:
         by = [parts.pop(name) for name in ("platform", "workspace", "author", "its author") if name in parts]
+        # To read most of the table, its own order is twice as quick as an index's.
+        if filter.words and by and has_more_than(connection, select(literal(1)).where(*by), _MANY):
+            by = [unindexed(*by)]
     return select(*columns).select_from(schedule).where(*by, unindexed(*parts.values()))
 
 

@@ -9,9 +9,10 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 
 from whenbot.store.figures import DUE
 from whenbot.store.options import Gate
+from whenbot.store.planning import each_value, unindexed
 from whenbot.store.records import Run
-from whenbot.store.schedules import Scope, using_tools
-from whenbot.store.states import Kind, RunStatus, Status
+from whenbot.store.schedules import Scope
+from whenbot.store.states import RunStatus
 from whenbot.store.tables import WAS_IDLE, delivery, gate_state, run, schedule
 from whenbot.store.turns import settled
 
@@ -69,8 +70,10 @@ def forget(connection: Connection, schedule_id: str, state_too: bool) -> None:
 
 def idle(connection: Connection, scope: Scope, schedule_id: str | None, limit: int) -> list[Idle]:
     """The latest first."""
-    gated = using_tools(scope, tuple(Kind), tuple(Status))
-    those = (select(schedule.c.id).filter_by(id=schedule_id) if schedule_id else gated).subquery()
+    whose = scope.clauses() + ([schedule.c.id == schedule_id] if schedule_id else [])
+    if not (schedule_id or scope.author):
+        whose = [schedule.c.id.in_(each_value(run.c.schedule_id, WAS_IDLE)), unindexed(*whose)]
+    those = select(schedule.c.id).where(*whose).subquery()
     its = select(DUE).where(run.c.schedule_id == those.c.id, WAS_IDLE).order_by(run.c.created_at.desc()).limit(1)
     each = select(those.c.id, its.scalar_subquery().label("last")).offset(0).subquery()
     latest = select(each).where(each.c.last.is_not(None)).order_by(each.c.last.desc()).limit(limit).subquery().c

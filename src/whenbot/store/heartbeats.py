@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from whenbot.store import batches, history, schedules
+from whenbot.store import batches, finding, history
 from whenbot.store.figures import OWN_RUN
+from whenbot.store.finding import Filter, Selection
 from whenbot.store.planning import unindexed
 from whenbot.store.records import Schedule
 from whenbot.store.schedules import Scope
-from whenbot.store.states import LIVE, Kind, Outcome, Phase, RunStatus, Trigger
+from whenbot.store.states import Kind, Outcome, Phase, RunStatus, Trigger
 from whenbot.store.tables import IS_BEAT, run
 
-_ENDED = (IS_BEAT, unindexed(OWN_RUN, run.c.status == RunStatus.DONE))
+_ENDED = (IS_BEAT, unindexed(OWN_RUN, run.c.finished_at.is_not(None)))
 
 
 class Ended(NamedTuple):
@@ -34,8 +35,8 @@ class Ended(NamedTuple):
 
 def routines(connection: Connection, scope: Scope) -> list[Schedule]:
     """The live ones."""
-    query = schedules.using_tools(scope, [Kind.ROUTINE], LIVE)
-    return schedules.get_many(connection, connection.scalars(query).all())
+    among = Selection(scope, Filter(kinds=(Kind.ROUTINE,)))
+    return finding.in_order(connection, finding.ids(connection, among))
 
 
 def phases(connection: Connection, of: Collection[Schedule]) -> dict[str, Phase]:
@@ -50,9 +51,9 @@ def phases(connection: Connection, of: Collection[Schedule]) -> dict[str, Phase]
 def latest(connection: Connection, ids: Collection[str], outcomes: Collection[Outcome], each: int) -> list[Ended]:
     """The last few runs of each schedule to end in one of these ways, the newest first."""
     these = [run.c.outcome.in_(outcomes), *_ENDED]
-    few = history.last_few(batches.each("ids").subquery().c.value, run.c.finished_at, these, each)
+    few = history.last_few(batches.each("ids").subquery().c.value, run.c.finished_at, these)
     query = select(*run.c[Ended._fields]).where(*few).order_by(run.c.finished_at.desc(), run.c.id.desc())
-    return list(map(Ended._make, connection.execute(query, {"ids": ids})))
+    return list(map(Ended._make, connection.execute(query, {"ids": ids, "limit": each})))
 
 
 def totals(connection: Connection, ids: Collection[str], since: datetime) -> dict[tuple[str, Outcome], int]:

@@ -7,9 +7,21 @@ are merged in the order in which they were due, and a wide scope's are picked fr
 import re
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Select, func, literal, select, tuple_, type_coerce
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Integer,
+    Select,
+    bindparam,
+    func,
+    literal,
+    select,
+    type_coerce,
+)
 
 from whenbot.config.errors import BadInput
 from whenbot.store import batches
@@ -23,7 +35,8 @@ from whenbot.store.tables import run, schedule
 _FEW = 300  # schedules
 _WINDOW = 5_000  # runs
 _MARK = re.compile(r"(?:([0-9]{1,18})-)?([0-9a-f]{21})")
-_NOT_IDLE = run.c.gate.is_(None) | run.c.gate.not_in(IDLE)
+_LIMIT, _DUE = bindparam("limit", type_=Integer), bindparam("due", type_=BigInteger)
+_BEFORE = bindparam("before", type_=run.c.id.type)
 # When a run was due, for those with a slot and those without. Each has an index.
 _STREAMS = (
     (type_coerce(run.c.slot, BigInteger), run.c.slot.is_not(None)),
@@ -48,6 +61,22 @@ class Mark(NamedTuple):
         return Mark(int(found[1]) if found[1] else None, found[2])
 
 
+class _Shape(NamedTuple):
+    """What a statement depends on. Building one takes longer than running it, so each is built once."""
+
+    columns: tuple[str, ...]  # of a schedule, that are given
+    idle: bool
+    later: bool  # than the first page
+
+    @property
+    def whose(self) -> _Conditions:
+        return [schedule.c[name] == bindparam(f"its_{name}") for name in self.columns]
+
+    @property
+    def wanted(self) -> _Conditions:
+        return [] if self.idle else [run.c.gate.is_(None) | run.c.gate.not_in(IDLE)]
+
+
 def newest(
     connection: Connection,
     scope: Scope,
@@ -57,59 +86,67 @@ def newest(
     idle: bool = True,
 ) -> list[Mark]:
     """`idle`: with the slots at which there was nothing to do."""
-    whose = [*scope.clauses(), *([schedule.c.id == schedule_id] if schedule_id else [])]
-    wanted = [] if idle else [_NOT_IDLE]
+    given = {name: value for name, value in (vars(scope) | {"id": schedule_id}).items() if value is not None}
+    shape = _Shape(tuple(given), idle, after is not None)
+    values: dict[str, object] = {f"its_{name}": value for name, value in given.items()}
+    values |= {"limit": limit, "oldest": ""}
+    values |= {"due": after.due, "before": after.id} if after else {}
     if limit is None:
-        query = select(run.c.id).join(schedule).where(*whose, *wanted).order_by(run.c.id.desc())
-        return [Mark(None, id) for id in connection.scalars(query)]
-    if not whose or (after and after.due is None):
-        return _as_made(connection, whose, [*wanted, *([run.c.id < after.id] if after else [])], limit)
-    if not (after or schedule_id) and has_more_than(connection, select(literal(1)).where(*whose), _FEW):
+        query = select(run.c.id).join(schedule).where(*shape.whose, *shape.wanted).order_by(run.c.id.desc())
+        return [Mark(None, id) for id in connection.scalars(query, values)]
+    if not given or (after and after.due is None):
+        return [Mark(None, id) for id in connection.scalars(_as_made(shape), values)]
+    if not (after or schedule_id) and has_more_than(connection, select(literal(1)).where(*scope.clauses()), _FEW):
         oldest = connection.scalar(select(run.c.id).order_by(run.c.id.desc()).offset(_WINDOW).limit(1))
-        found = _as_made(connection, whose, [*wanted, run.c.id > (oldest or "")], limit)
+        found = [Mark(None, id) for id in connection.scalars(_as_made(shape), values | {"oldest": oldest or ""})]
         if len(found) == limit or not oldest:
             return found
-    return sorted(_as_due(connection, whose, wanted, limit, after), reverse=True)[:limit]
+    found = [Mark._make(row) for query in _as_due(shape) for row in connection.execute(query, values)]
+    return sorted(found, reverse=True)[:limit]
 
 
 def last_of_each(connection: Connection, schedule_ids: Collection[str], now: datetime) -> list[str]:
     """The id of each one's latest run of its own."""
     last: dict[str, Mark] = {}
-    for due, stream in _STREAMS:
-        these = [schedule.c.id.in_(batches.each("ids"))]
-        query = _heads(these, due, [stream, due <= microseconds(now), unindexed(OWN_RUN)])
-        for id, *mark in connection.execute(query, {"ids": schedule_ids}):
+    for query in _last():
+        for id, *mark in connection.execute(query, {"ids": schedule_ids, "due": microseconds(now)}):
             last[id] = max(last.get(id, Mark(0, "")), Mark(*mark))
     return [mark.id for mark in last.values()]
 
 
-def last_few(schedule_id: ColumnElement[str], at: ColumnElement[Any], these: _Conditions, few: int) -> _Conditions:
-    """Picks the last few such runs of each schedule in a subquery, and any that tie with them."""
-    back = select(at).where(run.c.schedule_id == schedule_id, *these).order_by(at.desc()).offset(few - 1).limit(1)
+def last_few(schedule_id: ColumnElement[str], at: ColumnElement[Any], these: _Conditions) -> _Conditions:
+    """Picks the last such runs of each schedule in a subquery: as many as the parameter `limit`, and any that tie."""
+    back = select(at).where(run.c.schedule_id == schedule_id, *these).order_by(at.desc()).offset(_LIMIT - 1).limit(1)
     since = func.coalesce(back.correlate_except(run).scalar_subquery(), literal(0))
     each = select(schedule_id.label("owner"), since.label("since")).offset(0).subquery()
     return [run.c.schedule_id == each.c.owner, at >= each.c.since, *these]
 
 
-def _as_made(connection: Connection, whose: _Conditions, wanted: _Conditions, limit: int) -> list[Mark]:
-    theirs = has(select(schedule.c.id).where(schedule.c.id == run.c.schedule_id, unindexed(*whose)))
-    query = select(run.c.id).where(*wanted, theirs).order_by(run.c.id.desc()).limit(limit)
-    return [Mark(None, id) for id in connection.scalars(query)]
+@cache
+def _as_made(shape: _Shape) -> Select[str]:
+    theirs = has(select(schedule.c.id).where(schedule.c.id == run.c.schedule_id, unindexed(*shape.whose)))
+    within = run.c.id < _BEFORE if shape.later else run.c.id > bindparam("oldest")
+    return select(run.c.id).where(within, *shape.wanted, theirs).order_by(run.c.id.desc()).limit(_LIMIT)
 
 
-def _as_due(
-    connection: Connection, whose: _Conditions, wanted: _Conditions, limit: int, after: Mark | None
-) -> list[Mark]:
-    found: list[Mark] = []
+@cache
+def _as_due(shape: _Shape) -> list[Select[int, str]]:
+    queries = []
     for due, stream in _STREAMS:
-        these = [stream, unindexed(*wanted)]
-        if after:
-            these += [due <= after.due, unindexed(tuple_(due, run.c.id) < tuple_(literal(after.due), after.id))]
+        these, order = [stream, unindexed(*shape.wanted)], (due.desc(), run.c.id.desc())
+        if shape.later:
+            these += [due <= _DUE, unindexed((due < _DUE) | (run.c.id < _BEFORE))]
         # The newest runs all belong to the schedules that ran last, and are among the last few of each.
-        leaders = _heads(whose, due, these).order_by(due.desc(), run.c.id.desc()).limit(limit).subquery()
-        query = select(due, run.c.id).where(*last_few(leaders.c.schedule_id, due, these, limit))
-        found += map(Mark._make, connection.execute(query.order_by(due.desc(), run.c.id.desc()).limit(limit)))
-    return found
+        leaders = _heads(shape.whose, due, these).order_by(*order).limit(_LIMIT).subquery()
+        few = last_few(leaders.c.schedule_id, due, these)
+        queries.append(select(due, run.c.id).where(*few).order_by(*order).limit(_LIMIT))
+    return queries
+
+
+@cache
+def _last() -> list[Select[*tuple[Any, ...]]]:
+    given = [schedule.c.id.in_(batches.each("ids"))]
+    return [_heads(given, due, [stream, due <= _DUE, unindexed(OWN_RUN)]) for due, stream in _STREAMS]
 
 
 def _heads(whose: _Conditions, due: ColumnElement[int], these: _Conditions) -> Select[*tuple[Any, ...]]:

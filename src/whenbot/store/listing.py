@@ -17,8 +17,8 @@ from whenbot.store.records import Schedule
 from whenbot.store.states import Kind
 from whenbot.store.tables import PLACED, USES_TOOLS, schedule
 
-COUNTED = 1_000
-COUNTED_BY_WORDS = 100  # since each takes reading those between
+COUNTED = 500
+COUNTED_IN_A_SEARCH = 100  # since no index holds only what it finds
 
 _Stretch = list[ColumnElement[bool]]
 
@@ -53,7 +53,7 @@ def first(connection: Connection, among: Selection, limit: int) -> tuple[str, ..
 def most_counted(among: Selection) -> int:
     """Always beyond the page after."""
     filter = among.filter
-    return max(COUNTED_BY_WORDS if filter.words else COUNTED, filter.offset + 2 * (filter.limit or 0))
+    return max(COUNTED_IN_A_SEARCH if filter.is_revealing else COUNTED, filter.offset + 2 * (filter.limit or 0))
 
 
 def _count(connection: Connection, among: Selection, limit: int) -> tuple[int, Selection]:

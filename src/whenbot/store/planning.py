@@ -21,13 +21,18 @@ def has_more_than(connection: Connection, query: Select[*tuple[Any, ...]], rows:
 
 
 def platforms(connection: Connection, table: Table) -> list[str]:
-    """Those in a table, in a look-up apiece. Its indexes begin with the platform, and are no use without one."""
+    """Those in a table. Its indexes begin with the platform, and are no use without one."""
     return list(connection.scalars(_platforms(table)))
+
+
+def each_value(column: ColumnElement[str], *where: ColumnElement[bool]) -> Select[str]:
+    """The distinct values of a column that an index begins with, in a look-up apiece."""
+    found = select(func.min(column).label("value")).where(*where).cte(recursive=True)
+    following = select(func.min(column)).where(*where, column > found.c.value).scalar_subquery()
+    found = found.union_all(select(following).where(found.c.value.is_not(None)))
+    return select(found.c.value).where(found.c.value.is_not(None))
 
 
 @cache
 def _platforms(table: Table) -> Select[str]:
-    found = select(func.min(table.c.platform).label("name")).cte(recursive=True)
-    following = select(func.min(table.c.platform)).where(table.c.platform > found.c.name).scalar_subquery()
-    found = found.union_all(select(following).where(found.c.name.is_not(None)))
-    return select(found.c.name).where(found.c.name.is_not(None))
+    return each_value(table.c.platform)

@@ -29,7 +29,7 @@ from whenbot.store.columns import microseconds
 from whenbot.store.planning import has, has_more_than, unindexed
 from whenbot.store.records import Place, Schedule
 from whenbot.store.states import LIVE, Kind, Status
-from whenbot.store.tables import TROUBLED, USES_TOOLS, place, schedule
+from whenbot.store.tables import TROUBLED, place, schedule
 
 # No 0, 1, i, l, o or u, which are misread; no vowels, so no words; a letter first, so no spreadsheet sees a number.
 _LETTERS = "bcdfghjkmnpqrstvwxz"
@@ -120,13 +120,6 @@ def listed(connection: Connection, scope: Scope, ended: bool) -> list[Schedule]:
 def of_kind(connection: Connection, kind: Kind, statuses: Collection[Status]) -> list[Schedule]:
     query = select(schedule).where(schedule.c.kind == kind, schedule.c.status.in_(statuses))
     return _load(connection, query.order_by(schedule.c.created_at))
-
-
-def using_tools(scope: Scope, kinds: Collection[Kind], statuses: Collection[Status]) -> Select[str]:
-    """Their ids, found without reading others' fixed messages."""
-    wanted = (USES_TOOLS, schedule.c.kind.in_(kinds), schedule.c.status.in_(statuses))
-    by, rest = (scope.clauses(), wanted) if scope.author else (wanted, scope.clauses())
-    return select(schedule.c.id).where(*by, unindexed(*rest))
 
 
 def for_import(connection: Connection, scope: Scope, names: Collection[str], texts: Collection[str]) -> list[Schedule]:

@@ -74,7 +74,7 @@ class _Run(Run, table=True):
         _index_where("slot IS NULL", "run_unslotted", "schedule_id", "slot", "created_at", "id"),
         _index_of_those_with("result", "run_result", "schedule_id", "id"),
         _index_where(WAS_IDLE, "run_idle", "schedule_id", "created_at"),
-        _index_where(IS_BEAT, "run_beat", "schedule_id", "finished_at", "outcome"),
+        _index_where(IS_BEAT, "run_beat", "schedule_id", "finished_at", "outcome", "trigger", "parent_id"),
     )
 
 

@@ -501,7 +501,7 @@ def upgrade() -> None:
     op.create_index(
         "run_beat",
         "run",
-        ["schedule_id", "finished_at", "outcome"],
+        ["schedule_id", "finished_at", "outcome", "trigger", "parent_id"],
         sqlite_where=sa.text("kind = 'routine' AND coalesce(gate, '') NOT IN ('baseline', 'skip', 'asleep')"),
         postgresql_where=sa.text("kind = 'routine' AND coalesce(gate, '') NOT IN ('baseline', 'skip', 'asleep')"),
     )
