@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from whenbot.config.errors import BadInput
+from whenbot.config.secrecy import UNSENDABLE
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Channel, Role
+from whenbot.platforms.mentions import Mention, pieces
 from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import Page, Views
@@ -17,6 +19,7 @@ from whenbot.store.states import Status
 # Slack allows 50 look-ups of a channel a minute.
 _ASKED_ABOUT = 20
 _LOOKED_AHEAD = 3
+_MOST_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -81,3 +84,10 @@ class Finder:
         if actor.is_operator or not among.filter.is_revealing:
             return among
         return among._replace(reader=Reader(actor.id, await self._readable(actor, among), actor.is_owner))
+
+
+def words_in(text: str) -> tuple[str, ...]:
+    """A mention is found by its id, whatever label it was stored with."""
+    plain = " ".join(piece.id if isinstance(piece, Mention) else piece for piece in pieces(UNSENDABLE.sub("", text)))
+    words = (word.strip('"“”`,?') for word in plain.split())
+    return tuple(dict.fromkeys(word for word in words if word))[:_MOST_WORDS]
