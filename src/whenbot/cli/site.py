@@ -79,10 +79,13 @@ async def _serve(
 
 def listen(settings: Settings, address: tuple[str, int]) -> socket.socket:
     try:
-        return socket.create_server(address, family=socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
+        listener = socket.create_server(address, family=socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
     except OSError as error:
         cause = (error.strerror or "").partition(" (")[0]
         raise SettingError(f"Cannot listen on {settings.web}: {cause}. Set WHENBOT_WEB to another port.") from None
+    # asyncio sets this only on sockets that it makes. Without it, a body waits 40 ms for its headers' acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 async def _first_caller(listener: socket.socket) -> None:
