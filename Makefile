@@ -28,6 +28,7 @@ bench: $(UV)
 	$(RUN) python -m benchmarks.turn
 	$(RUN) python -m benchmarks.busy
 	$(RUN) python -m benchmarks.savings
+	$(RUN) python -m benchmarks.pages
 
 # Debian and Ubuntu ship Python without venv's pip, so uv's own installer is the second way.
 .tools/bin/uv:

@@ -13,7 +13,7 @@ from whenbot.store import batches
 from whenbot.store.figures import DUE, LATENESS, OWN_RUN, saves_a_turn
 from whenbot.store.planning import has
 from whenbot.store.schedules import Scope
-from whenbot.store.states import RunStatus
+from whenbot.store.states import Kind, RunStatus
 from whenbot.store.tables import charge, delivery, run, schedule
 
 # In milliseconds, from 10 ms to three weeks. Whatever is later still goes in the last.
@@ -69,7 +69,7 @@ def _day(at: ColumnElement[Any]) -> ColumnElement[int]:
 
 _given = batches.each("ids")
 _WHOSE = schedule.c["platform", "workspace", "author"]
-_asked_a_model = has(select(charge.c.id).where(charge.c.run_id == run.c.id))
+_asked_a_model = (run.c.kind != Kind.MESSAGE) & has(select(charge.c.id).where(charge.c.run_id == run.c.id))
 _RUNS = select(
     *(*_WHOSE, _day(DUE), *run.c["kind", "outcome", "gate"]),
     *(OWN_RUN.label("own"), _asked_a_model.label("turned"), LATENESS.label("lateness")),

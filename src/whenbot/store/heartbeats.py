@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, select
 from whenbot.store import batches, finding, history
 from whenbot.store.figures import OWN_RUN
 from whenbot.store.finding import Filter, Selection
-from whenbot.store.planning import unindexed
+from whenbot.store.planning import read_in_order, unindexed
 from whenbot.store.records import Schedule
 from whenbot.store.schedules import Scope
 from whenbot.store.states import Kind, Outcome, Phase, RunStatus, Trigger
@@ -50,6 +50,7 @@ def phases(connection: Connection, of: Collection[Schedule]) -> dict[str, Phase]
 
 def latest(connection: Connection, ids: Collection[str], outcomes: Collection[Outcome], each: int) -> list[Ended]:
     """The last few runs of each schedule to end in one of these ways, the newest first."""
+    read_in_order(connection)
     these = [run.c.outcome.in_(outcomes), *_ENDED]
     few = history.last_few(batches.each("ids").subquery().c.value, run.c.finished_at, these)
     query = select(*run.c[Ended._fields]).where(*few).order_by(run.c.finished_at.desc(), run.c.id.desc())

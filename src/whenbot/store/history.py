@@ -27,10 +27,10 @@ from whenbot.config.errors import BadInput
 from whenbot.store import batches
 from whenbot.store.columns import microseconds
 from whenbot.store.figures import OWN_RUN
-from whenbot.store.planning import has, has_more_than, unindexed
+from whenbot.store.planning import has, has_more_than, read_in_order, unindexed
 from whenbot.store.schedules import Scope
 from whenbot.store.states import IDLE
-from whenbot.store.tables import run, schedule
+from whenbot.store.tables import UNSLOTTED, run, schedule
 
 _FEW = 300  # schedules
 _WINDOW = 5_000  # runs
@@ -40,7 +40,7 @@ _BEFORE = bindparam("before", type_=run.c.id.type)
 # When a run was due, for those with a slot and those without. Each has an index.
 _STREAMS = (
     (type_coerce(run.c.slot, BigInteger), run.c.slot.is_not(None)),
-    (type_coerce(run.c.created_at, BigInteger), run.c.slot.is_(None)),
+    (type_coerce(run.c.created_at, BigInteger), UNSLOTTED),
 )
 _Conditions = Sequence[ColumnElement[bool]]
 
@@ -101,6 +101,7 @@ def newest(
         found = [Mark(None, id) for id in connection.scalars(_as_made(shape), values | {"oldest": oldest or ""})]
         if len(found) == limit or not oldest:
             return found
+    read_in_order(connection)
     found = [Mark._make(row) for query in _as_due(shape) for row in connection.execute(query, values)]
     return sorted(found, reverse=True)[:limit]
 

@@ -20,6 +20,12 @@ def has_more_than(connection: Connection, query: Select[*tuple[Any, ...]], rows:
     return connection.execute(query.offset(rows).limit(1)).first() is not None
 
 
+def read_in_order(connection: Connection) -> None:
+    """Until the transaction ends. Expecting a short history, PostgreSQL would fetch all of a long one and sort it."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("SET LOCAL enable_bitmapscan = off")
+
+
 def platforms(connection: Connection, table: Table) -> list[str]:
     """Those in a table. Its indexes begin with the platform, and are no use without one."""
     return list(connection.scalars(_platforms(table)))

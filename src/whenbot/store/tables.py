@@ -27,6 +27,7 @@ _as_written: Callable[[str], ColumnElement[bool]] = literal_column
 TROUBLED = _as_written("(failures > 0 OR reason != '') AND status IN ('active', 'paused')")
 USES_TOOLS = _as_written("(kind != 'message' OR options_json != '')")
 PLACED = _as_written("workspace != ''")  # it also keeps SQLite from choosing that index for other queries
+UNSLOTTED = _as_written("coalesce(slot, 0) = 0")  # for IS NULL, SQLite would choose `run_slot`
 WAS_IDLE = _as_written("gate IN ('baseline', 'skip', 'asleep')")
 IS_BEAT = _as_written("kind = 'routine' AND coalesce(gate, '') NOT IN ('baseline', 'skip', 'asleep')")
 
@@ -71,7 +72,7 @@ class _Run(Run, table=True):
         Index("run_slot", "schedule_id", "slot", unique=True),
         Index("run_status", "platform", "status"),
         _index_of_those_with("parent_id", "run_parent", "parent_id"),
-        _index_where("slot IS NULL", "run_unslotted", "schedule_id", "slot", "created_at", "id"),
+        _index_where(UNSLOTTED, "run_unslotted", "schedule_id", "created_at", "id"),
         _index_of_those_with("result", "run_result", "schedule_id", "id"),
         _index_where(WAS_IDLE, "run_idle", "schedule_id", "created_at"),
         _index_where(IS_BEAT, "run_beat", "schedule_id", "finished_at", "outcome", "trigger", "parent_id"),

@@ -531,9 +531,9 @@ def upgrade() -> None:
     op.create_index(
         "run_unslotted",
         "run",
-        ["schedule_id", "slot", "created_at", "id"],
-        sqlite_where=sa.text("slot IS NULL"),
-        postgresql_where=sa.text("slot IS NULL"),
+        ["schedule_id", "created_at", "id"],
+        sqlite_where=sa.text("coalesce(slot, 0) = 0"),
+        postgresql_where=sa.text("coalesce(slot, 0) = 0"),
     )
     op.create_table(
         "delivery",
