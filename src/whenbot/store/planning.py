@@ -1,8 +1,9 @@
 """Steers both databases' planners, since SQLite has no statistics and PostgreSQL's can be out of date."""
 
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Boolean, Column, ColumnElement, Connection, Select, and_, false, func, select, true
+from sqlalchemy import Boolean, ColumnElement, Connection, Select, Table, and_, false, func, select, true
 
 
 def unindexed(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -19,10 +20,25 @@ def has_more_than(connection: Connection, query: Select[*tuple[Any, ...]], rows:
     return connection.execute(query.offset(rows).limit(1)).first() is not None
 
 
-def each_value(column: Column[str]) -> Select[str]:
-    """The few values of a column that an index begins with, in a look-up apiece."""
-    other = column.table.alias().c[column.name]
-    found = select(func.min(other).label("value")).cte(recursive=True)
-    following = select(func.min(other)).where(other > found.c.value).scalar_subquery()
+def read_in_order(connection: Connection) -> None:
+    """Until the transaction ends. Expecting a short history, PostgreSQL would fetch all of a long one and sort it."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("SET LOCAL enable_bitmapscan = off")
+
+
+def platforms(connection: Connection, table: Table) -> list[str]:
+    """Those in a table. Its indexes begin with the platform, and are no use without one."""
+    return list(connection.scalars(_platforms(table)))
+
+
+def each_value(column: ColumnElement[str], *where: ColumnElement[bool]) -> Select[str]:
+    """The distinct values of a column that an index begins with, in a look-up apiece."""
+    found = select(func.min(column).label("value")).where(*where).cte(recursive=True)
+    following = select(func.min(column)).where(*where, column > found.c.value).scalar_subquery()
     found = found.union_all(select(following).where(found.c.value.is_not(None)))
     return select(found.c.value).where(found.c.value.is_not(None))
+
+
+@cache
+def _platforms(table: Table) -> Select[str]:
+    return each_value(table.c.platform)
