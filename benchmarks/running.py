@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import socket
 import statistics
 import sys
 import sysconfig
@@ -16,7 +17,13 @@ Env = dict[str, str]
 
 def environment(folder: Path, **settings: str) -> Env:
     # Nothing of the caller's but PATH, so that no real token or proxy is used.
-    return {"PATH": os.environ["PATH"], "WHENBOT_HOME": str(folder), "WHENBOT_TIMEZONE": "UTC", **settings}
+    env = {"PATH": os.environ["PATH"], "WHENBOT_HOME": str(folder), "WHENBOT_TIMEZONE": "UTC"}
+    return env | {"WHENBOT_WEB": f"127.0.0.1:{free_port()}"} | settings
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 async def load(env: Env, rows: Iterable[tuple[str, str, str]]) -> None:

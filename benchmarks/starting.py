@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.running import WHENBOT, Env, environment, megabytes, spread, started
+from benchmarks.running import WHENBOT, Env, environment, free_port, megabytes, spread, started
 from tests.stages.discord import DiscordStage
 from tests.stages.slack import SlackStage
 
@@ -17,11 +17,6 @@ LIBRARIES = (
     "alembic.command, apscheduler.schedulers.asyncio, pydantic_settings, typer, markdown_it, "
     "fastapi, uvicorn, jinja2, prometheus_client"
 )
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
 
 
 async def until_serving(env: Env) -> tuple[float, float]:

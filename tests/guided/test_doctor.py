@@ -235,3 +235,10 @@ async def test_a_model_with_nothing_to_spend_is_a_warning(slack, model):
     install(slack, WHENBOT_MODEL="tiny", WHENBOT_MODEL_URL=f"{model.url}/v1")
     toml("[limits]\nday = 0\n")
     assert "$0 a day" in lines(await doctor(), "warning")
+
+
+async def test_a_dashboard_whose_port_is_taken_or_whose_link_is_plain_http_is_warned_of(closed_port, monkeypatch):
+    monkeypatch.setenv("WHENBOT_WEB", f"127.0.0.1:{closed_port}")
+    monkeypatch.setenv("WHENBOT_WEB_URL", "http://whenbot.example.com")
+    warnings = lines(await doctor(), "warning")
+    assert ("Cannot listen on" in warnings, "behind HTTPS" in warnings) == (True, True)

@@ -31,6 +31,7 @@ _COMMANDS = (
     ("report", "how your schedules have done, and what they cost"),
     ("clear", "has the agent forget your conversation"),
     ("timezone Berlin", "the zone in which I read your times; `settings` has your clock and date order too"),
+    ("dashboard", "a link to see all this in a browser"),
     ("export", "your schedules as a file; attach one to `import`"),
     ("admin", "for admins: who may do what here, the log channel and the audit trail"),
 )

@@ -11,7 +11,7 @@ from whenbot.cards.finding import left_lines, plan_card, tally_card
 from whenbot.cards.transfers import handover_card
 from whenbot.cli import console
 from whenbot.cli.console import print_card
-from whenbot.cli.selections import Wanted, person_by_id
+from whenbot.cli.selections import Wanted
 from whenbot.cli.setup import Offline
 from whenbot.cli.until import end_of_pause
 from whenbot.config.errors import BadInput
@@ -19,6 +19,7 @@ from whenbot.platforms.cards import Card, Moment
 from whenbot.schedules.actors import OPERATOR
 from whenbot.schedules.administration import Administration
 from whenbot.schedules.audits import Inquiry
+from whenbot.schedules.references import person_by_id
 from whenbot.schedules.rights import Act
 from whenbot.timing import find_zone
 

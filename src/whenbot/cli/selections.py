@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from whenbot.config.errors import BadInput
-from whenbot.schedules.references import place_by_id
+from whenbot.schedules.finding import words_in
+from whenbot.schedules.references import person_by_id, place_by_id
 from whenbot.store import places
 from whenbot.store.database import Database
 from whenbot.store.finding import Filter
@@ -34,15 +35,8 @@ class Wanted:
             author=author.id if author else "",
             kinds=(Kind.named(self.kind),) if self.kind else (),
             statuses=tuple(Status) if status == "all" else (Status(status),) if status else LIVE,
-            words=tuple(self.search.split()),
+            words=words_in(self.search),
         )
-
-
-def person_by_id(written: str) -> Place:
-    place = place_by_id(re.sub(r"(?i)^(discord:)(?=\d)", r"\1@", written))
-    if not place.is_person:
-        raise BadInput(f"“{written[:80]}” is not a person. Write one as slack:U0123 or discord:4567.")
-    return place
 
 
 async def _places(database: Database, to: Place) -> tuple[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import select
 import socket
 from collections.abc import Mapping
 from contextlib import closing
@@ -18,12 +19,12 @@ log = logging.getLogger(__name__)
 
 
 async def serve_beside(
-    database: Database, settings: Settings, connected: Mapping[str, Adapter], operations: Operations
+    database: Database, settings: Settings, connected: Mapping[str, Adapter], operations: Operations, on_demand: bool
 ) -> None:
-    """Until cancelled."""
+    """Until cancelled. `on_demand`: the web libraries, which are slow to load, wait until someone calls."""
     try:
         if settings.listener:
-            await _serve(database, settings, connected, operations, settings.listener)
+            await _serve(database, settings, connected, operations, settings.listener, on_demand)
     except SettingError as error:
         log.warning("%s The bot goes on without its dashboard.", error)
     except Exception:
@@ -60,19 +61,34 @@ async def _serve(
     connected: Mapping[str, Adapter],
     operations: Operations,
     address: tuple[str, int],
+    on_demand: bool = False,
 ) -> None:
     give_way()
-    try:
-        listener = socket.create_server(address, family=socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
-    except OSError as error:
-        cause = (error.strerror or "").partition(" (")[0]
-        raise SettingError(f"Cannot listen on {settings.web}: {cause}. Set WHENBOT_WEB to another port.") from None
-    with listener:
-        # Off the loop, so that a post that is due at the start does not wait for it.
+    with listen(settings, address) as listener:
+        log.info("The dashboard is at %s. `whenbot dashboard` gives a link to sign in.", settings.site)
+        if on_demand:
+            await _first_caller(listener)
+        # Off the loop, so that a post that is due meanwhile does not wait for it.
         await asyncio.to_thread(import_module, "whenbot.web.server")
         from whenbot.web.server import serving
         from whenbot.web.site import Site
 
         async with serving(Site(database, settings, connected, operations, database.now), listener):
-            log.info("The dashboard is at %s. `whenbot dashboard` gives a link to sign in.", settings.site)
             await asyncio.Future()
+
+
+def listen(settings: Settings, address: tuple[str, int]) -> socket.socket:
+    try:
+        listener = socket.create_server(address, family=socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0]
+        raise SettingError(f"Cannot listen on {settings.web}: {cause}. Set WHENBOT_WEB to another port.") from None
+    # asyncio sets this only on sockets that it makes. Without it, a body waits 40 ms for its headers' acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+async def _first_caller(listener: socket.socket) -> None:
+    # Windows' event loop cannot watch a socket without accepting from it.
+    while not select.select([listener], [], [], 0)[0]:
+        await asyncio.sleep(0.1)

@@ -11,9 +11,11 @@ from whenbot.agents.turns import Agents
 from whenbot.config.errors import StoreUnavailable
 from whenbot.config.settings import Settings
 from whenbot.engine.auditor import Auditor
+from whenbot.engine.bookkeeper import Bookkeeper
 from whenbot.engine.claimer import Claimer
 from whenbot.engine.clock import Clock
 from whenbot.engine.outbox import Outbox
+from whenbot.engine.pulse import Pulse
 from whenbot.engine.reporter import Reporter
 from whenbot.engine.work import Work
 from whenbot.engine.worker import Worker
@@ -46,6 +48,7 @@ class Engine:
         self._workers: list[Worker] = []
         self._background = [asyncio.create_task(database.watch()), asyncio.create_task(self._make_rounds())]
         database.on_change(self._clock.wake_all)
+        self._clock.keep("bookkeeper", Bookkeeper(database).step)
         # Soon after the start as well, for a bot that never runs for long; but not while it is catching up.
         first = datetime.now().astimezone() + timedelta(minutes=5)
         self._clock.scheduler.add_job(self._prune, "interval", seconds=_PRUNE_EVERY.seconds, next_run_time=first)
@@ -55,7 +58,9 @@ class Engine:
         self._outboxes.append(outbox := Outbox(database, settings, adapter, self._holder, now))
         work = Work(database, settings, adapter, self._agents, self._conversations, now, database.now)
         self._workers.append(worker := Worker(work, settings.definitions.limits.at_once))
-        self._clock.keep(f"{name} claimer", Claimer(database, settings, name).step)
+        pulse = Pulse(database, adapter, Claimer(database, settings, name).step)
+        self._clock.keep(f"{name} claimer", pulse.claiming)
+        self._clock.keep(f"{name} pulse", pulse.step)
         outbox.wake = self._clock.keep(f"{name} outbox", outbox.step).wake
         worker.wake = self._clock.keep(f"{name} worker", worker.step).wake
         self._clock.keep(f"{name} auditor", Auditor(database, settings, adapter).step, patient=False)

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 
 from whenbot.cards import wording
 from whenbot.cards.posts import marked_late
+from whenbot.config.log_fields import log_fields
 from whenbot.config.settings import Settings
 from whenbot.engine import lateness
 from whenbot.engine.cargo import Cargo
@@ -90,6 +91,7 @@ class Outbox:
         return taken, min(filter(None, (paced, next_release)), default=None)
 
     async def _attempt(self, delivery: Taken, taken_at: datetime, began: float) -> None:
+        log_fields.set({"run": delivery.run_id, "delivery": delivery.id})
         result: Receipt | PlatformError | Unsent
         try:
             address, post = delivery.address, delivery.post
@@ -111,7 +113,7 @@ class Outbox:
                 wait = timedelta(seconds=time.monotonic() - began + (error.retry_after or 0))
                 self._held_until = taken_at + min(wait, _LONGEST_HOLD)
         except Exception:
-            log.exception("Delivery %s broke the %s adapter", delivery.id, self.adapter.platform)
+            log.exception("A delivery broke the %s adapter.", self.adapter.platform)
             result = PlatformError(Fault.PAYLOAD, wording.OUR_FAULT)
         del self._sending[delivery.id]
         self._ended.append(Attempt(delivery, taken_at, result, timedelta(seconds=time.monotonic() - began)))

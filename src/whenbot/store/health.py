@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from whenbot.store.deliveries import is_in
 from whenbot.store.planning import platforms, unindexed
@@ -25,7 +25,6 @@ def outbox(connection: Connection, now: datetime) -> dict[str, tuple[int, dateti
 def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]]:
     """Each with its platform, and how many rows show it."""
     on = {table: table.c.platform.in_(platforms(connection, table)) for table in (schedule, run, delivery)}
-    unsent = (_UNSENT, delivery.c.due_at < now - _OVERDUE)
     # A rate limit, or one failed attempt, is routine.
     stuck = (delivery.c.status == State.HELD, delivery.c.attempts > 1)
     notices = (
@@ -34,25 +33,8 @@ def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]
         delivery.c.due_at > now - NOTICES_SHOWN_FOR,
     )
     waiting = (run.c.status == RunStatus.QUEUED, run.c.reason.is_not(None))
-    lane = func.coalesce(run.c.lane, run.c.schedule_id)
-    under_way = (RunStatus.RUNNING, RunStatus.WAITING)
-    alive = unindexed((run.c.status == RunStatus.WAITING) | (run.c.lease_until > now - _OVERDUE))
-    running = select(lane).where(on[run], run.c.status.in_(under_way), alive)
-    stranded = (
-        run.c.status.in_([RunStatus.QUEUED, RunStatus.RUNNING]),
-        func.coalesce(run.c.retry_at, run.c.created_at) < now - _OVERDUE,
-        lane.not_in(running.correlate(None)),
-        unindexed(run.c.parent_id.is_(None)),  # they take their turns
-    )
     checks = (
-        (
-            "Overdue schedules. Is the bot running, and connected?",
-            schedule,
-            (),
-            (schedule.c.status == Status.ACTIVE, schedule.c.next_slot < now - _OVERDUE),
-        ),
-        ("Runs that nothing has taken up for over a minute.", run, (), stranded),
-        ("Posts over a minute late.", delivery, (), unsent),
+        *((what, table, (), conditions) for what, table, conditions in _overdue(now, on[run])),
         ("Posts that keep failing:", delivery, (delivery.c.error,), stuck),
         ("Runs that are waiting to try again:", run, (run.c.reason,), waiting),
         ("Notices that could not be delivered this week:", delivery, (delivery.c.error,), notices),
@@ -65,4 +47,31 @@ def problems(connection: Connection, now: datetime) -> list[tuple[str, str, int]
             .where(on[table], *conditions)
             .group_by(table.c.platform, *causes)
         )
+    ]
+
+
+def is_behind(connection: Connection, platform: str, now: datetime) -> bool:
+    return any(
+        connection.execute(select(table.c.id).where(table.c.platform == platform, *conditions).limit(1)).first()
+        for _, table, conditions in _overdue(now, run.c.platform == platform)
+    )
+
+
+def _overdue(now: datetime, among: ColumnElement[bool]) -> list[tuple[str, Table, tuple[ColumnElement[bool], ...]]]:
+    """`among` narrows the search for the runs that others may be waiting behind."""
+    unsent = (_UNSENT, delivery.c.due_at < now - _OVERDUE)
+    lane = func.coalesce(run.c.lane, run.c.schedule_id)
+    alive = unindexed((run.c.status == RunStatus.WAITING) | (run.c.lease_until > now - _OVERDUE))
+    running = select(lane).where(among, run.c.status.in_([RunStatus.RUNNING, RunStatus.WAITING]), alive)
+    stranded = (
+        run.c.status.in_([RunStatus.QUEUED, RunStatus.RUNNING]),
+        func.coalesce(run.c.retry_at, run.c.created_at) < now - _OVERDUE,
+        lane.not_in(running.correlate(None)),
+        unindexed(run.c.parent_id.is_(None)),  # they take their turns
+    )
+    unclaimed = (schedule.c.status == Status.ACTIVE, schedule.c.next_slot < now - _OVERDUE)
+    return [
+        ("Overdue schedules. Is the bot running, and connected?", schedule, unclaimed),
+        ("Runs that nothing has taken up for over a minute.", run, stranded),
+        ("Posts over a minute late.", delivery, unsent),
     ]

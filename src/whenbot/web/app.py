@@ -4,7 +4,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from whenbot.web import pages, refusals, signing
+from whenbot.web import api, health, metrics, pages, refusals, signing
 from whenbot.web.guards import Guards
 from whenbot.web.site import Site
 
@@ -17,5 +17,8 @@ def create_app(site: Site) -> ASGIApp:
         app.add_exception_handler(error, refusals.refuse)
     app.include_router(signing.router)
     app.include_router(pages.router)
+    app.include_router(api.router)
+    app.include_router(health.router(site))
+    app.include_router(metrics.router)
     app.mount("/static", StaticFiles(packages=[("whenbot.web", "static")]))
     return Guards(app, site.settings.site or "")

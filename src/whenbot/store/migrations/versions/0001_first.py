@@ -502,7 +502,7 @@ def upgrade() -> None:
     op.create_index(
         "run_beat",
         "run",
-        ["schedule_id", "finished_at", "outcome"],
+        ["schedule_id", "finished_at", "outcome", "trigger", "parent_id"],
         sqlite_where=sa.text("kind = 'routine' AND coalesce(gate, '') NOT IN ('baseline', 'skip', 'asleep')"),
         postgresql_where=sa.text("kind = 'routine' AND coalesce(gate, '') NOT IN ('baseline', 'skip', 'asleep')"),
     )
@@ -532,9 +532,9 @@ def upgrade() -> None:
     op.create_index(
         "run_unslotted",
         "run",
-        ["schedule_id", "slot", "created_at", "id"],
-        sqlite_where=sa.text("slot IS NULL"),
-        postgresql_where=sa.text("slot IS NULL"),
+        ["schedule_id", "created_at", "id"],
+        sqlite_where=sa.text("coalesce(slot, 0) = 0"),
+        postgresql_where=sa.text("coalesce(slot, 0) = 0"),
     )
     op.create_table(
         "delivery",
