@@ -1,7 +1,6 @@
 """The start-up and memory of `whenbot serve`, with both platforms and the dashboard, beside importing its libraries."""
 
 import asyncio
-import socket
 import sys
 import tempfile
 import time

@@ -1,6 +1,5 @@
 """The options by which the operator picks schedules and people."""
 
-import re
 from dataclasses import dataclass
 
 from whenbot.config.errors import BadInput

@@ -167,7 +167,9 @@ class Views:
         past = [one for one in past if one.run.schedule in readable]
         if actor.is_operator:
             return past
-        others = [one.run for one in past if not (actor.is_owner and rights.is_author(actor, readable[one.run.schedule]))]
+        others = [
+            one.run for one in past if not (actor.is_owner and rights.is_author(actor, readable[one.run.schedule]))
+        ]
         channels = await self.readable(actor, {id for run in others for id in (run.circle or "").split()})
         return [one for one in past if rights.can_see_run(actor, readable[one.run.schedule], one.run, channels)]
 

@@ -8,10 +8,9 @@ from pydantic import BaseModel, Field
 
 from whenbot.config.errors import BadInput, concerning
 from whenbot.schedules.descriptions import ScheduleJson, schedule_json
-from whenbot.schedules.finding import Finder
+from whenbot.schedules.finding import Finder, words_in
 from whenbot.schedules.proposals import unclear
 from whenbot.schedules.references import person_by_id, place_by_id
-from whenbot.schedules.finding import words_in
 from whenbot.schedules.rights import Act
 from whenbot.schedules.views import View
 from whenbot.store.finding import Filter
