@@ -81,7 +81,7 @@ _REST = (
 
 
 def fill(connection: Connection, schedules: int) -> None:
-    now, runs = datetime.now(UTC), schedules * RUNS_EACH
+    now, runs = datetime.now(UTC).replace(microsecond=0), schedules * RUNS_EACH
     on_sqlite = connection.dialect.name == "sqlite"
     if on_sqlite:
         connection.exec_driver_sql("PRAGMA cache_size = -1000000")

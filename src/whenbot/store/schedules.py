@@ -154,7 +154,8 @@ def alike(connection: Connection, new: Schedule) -> list[Schedule]:
 def troubled(connection: Connection, scope: Scope, reader: str, limit: int) -> list[Schedule]:
     """Those that are failing or were paused for a reason, the latest first, less what others send to themselves."""
     own_dm = has(select(place).where(place.c.schedule_id == schedule.c.id, unindexed(place.c.id == schedule.c.author)))
-    query = select(schedule).where(*scope.clauses(), TROUBLED, (schedule.c.author == reader) | ~own_dm)
+    in_trouble = unindexed(TROUBLED) if scope.author else TROUBLED
+    query = select(schedule).where(*scope.clauses(), in_trouble, (schedule.c.author == reader) | ~own_dm)
     return _load(connection, query.order_by(schedule.c.changed_at.desc()).limit(limit))
 
 
