@@ -12,8 +12,6 @@ from whenbot.platforms.events import Event, Handler, Reply, RightsChanged
 from whenbot_discord import commands, interactions, messages
 from whenbot_discord.reading import has_content_intent
 
-log = logging.getLogger(__name__)
-
 
 class Client(discord.Client):
     def __init__(self, command: str, trace: aiohttp.TraceConfig) -> None:
@@ -32,6 +30,7 @@ class Client(discord.Client):
         self.serving = asyncio.Event()
         self.is_listening = False
         self._command = command
+        self._registering: asyncio.Task[None] | None = None
         self._handling: set[asyncio.Task[Any]] = set()
 
     def hand_to(self, handle: Handler | None, ready: Callable[[], None]) -> None:
@@ -40,14 +39,12 @@ class Client(discord.Client):
     async def setup_hook(self) -> None:
         # Asking for a privileged intent that is switched off closes the gateway. The SDK reads these as it identifies.
         self._wanted.message_content = has_content_intent(self.application_flags)
-        if self._handle is None:
+        if self._handle is None or self._registering:
             return
-        try:
-            await self.http.bulk_upsert_global_commands(self.application_id or 0, commands.definitions(self._command))
-        except discord.HTTPException as error:
-            if error.status >= 500 or error.status == 429:
-                raise
-            log.error("Discord refused the /%s command (%s). Mentions and DMs still work.", self._command, error)
+        # Posts, mentions and clicks need no command, so a limit on registering must not hold them up.
+        self._registering = asyncio.create_task(commands.register(self, self._command))
+        self._handling.add(self._registering)
+        await asyncio.wait([self._registering], timeout=commands.PATIENCE)
 
     async def close(self) -> None:
         self.serving.clear()

@@ -33,6 +33,8 @@ SPARE_IDENTIFIES = 10
 _PATIENCE = 30.0
 _STEADY = 60.0
 _RESUME_ATTEMPTS = 5
+# The session is invalid, out of step or timed out. The SDK takes these closes for ones that can be resumed.
+_SESSION_OVER = {4003, 4007, 4009}
 
 _DEFAULT_API, _DEFAULT_GATEWAY = Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY
 _REFUSED_INTENTS = (
@@ -128,7 +130,7 @@ async def _listen(client: discord.Client) -> None:
 
 
 def _resumable(socket: DiscordWebSocket) -> dict[str, Any]:
-    if socket.session_id is None:
+    if socket.session_id is None or socket.socket.close_code in _SESSION_OVER:
         return {}
     return {"resume": True, "session": socket.session_id, "sequence": socket.sequence, "gateway": socket.gateway}
 

@@ -8,9 +8,10 @@ import pytest
 from tests.discord_adapter.running import KEY, Script, adapter_for, running, started
 from tests.stages.discord import DiscordStage
 from tests.stages.discord.gateway import CONTENT
+from tests.stages.discord.world import Refusal
 from whenbot.config.errors import SettingError
 from whenbot.platforms.posts import Address, Fault, PlatformError, Post
-from whenbot_discord import gateway
+from whenbot_discord import commands, gateway
 
 
 @pytest.fixture(autouse=True)
@@ -69,6 +70,23 @@ async def test_the_command_takes_its_name_from_the_settings(stage, script):
     )
 
 
+async def test_a_long_limit_on_registering_commands_does_not_hold_up_the_start(stage, logged, monkeypatch):
+    monkeypatch.setattr(commands, "PATIENCE", 0.01)
+    stage.rest.command_refusals = [Refusal(429, 0, "You are being rate limited.", retry_after=432.0)] * 10_000
+    async with running(stage):
+        await logged("command in 432 s")
+        assert (await stage.mention("member", "list")).where == "eng"
+    assert len(stage.rest.command_refusals) == 9_999
+
+
+@pytest.mark.parametrize(("refusal", "registered"), [(Refusal(503, 0, "Down"), 2), (Refusal(400, 30034, "Cap"), 0)])
+async def test_registering_is_tried_again_unless_it_was_refused(stage, monkeypatch, refusal, registered):
+    monkeypatch.setattr(commands, "PAUSE", 0.01)
+    stage.rest.command_refusals = [refusal]
+    async with running(stage):
+        assert len(stage.rest.commands) == registered
+
+
 @pytest.mark.parametrize("part", ["rest", "gateway"])
 async def test_an_outage_at_the_start_is_logged_and_outlasted(stage, logged, caplog, part):
     getattr(stage, part).down = True
@@ -105,6 +123,15 @@ async def test_a_forgotten_session_is_replaced_and_ready_is_said_once(stage, scr
     task.cancel()
     await asyncio.wait([task])
     assert (stage.gateway.identifies, readies) == (2, [0])
+
+
+@pytest.mark.parametrize("code", [4003, 4007, 4009])
+async def test_a_session_that_discord_closes_as_over_is_replaced(stage, adapter, code):
+    stage.gateway.refuse_resume_with = code
+    await stage.gateway.hang_up()
+    await stage.connected()
+    assert (await stage.command("member", "list")).only_for == "member"
+    assert (stage.gateway.identifies, stage.gateway.resumes) == (2, 0)
 
 
 def test_a_day_of_failed_sessions_stays_under_the_identify_cap(monkeypatch):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -30,6 +31,7 @@ class Gateway:
         self.identifies = self.resumes = 0
         self.down = False
         self.refuse_with = None  # a close code for every identify
+        self.refuse_resume_with = None
 
     @property
     def live(self):
@@ -59,7 +61,7 @@ class Gateway:
         socket, outgoing = web.WebSocketResponse(timeout=1), asyncio.Queue()
         await socket.prepare(request)
         self._sockets.add(socket)
-        writer = asyncio.create_task(_write(socket, outgoing))
+        writer = asyncio.create_task(_write(socket, outgoing, request.query.get("compress")))
         outgoing.put_nowait(json.dumps({"op": 10, "d": {"heartbeat_interval": 41250}}))
         try:
             async for frame in socket:
@@ -86,6 +88,8 @@ class Gateway:
             return 4004
         elif op == 2:
             return self._identify(data["intents"], outgoing)
+        elif self.refuse_resume_with:
+            return self.refuse_resume_with
         elif session := self.sessions.get(data["session_id"]):
             self.resumes += 1
             session.outgoing = outgoing
@@ -112,7 +116,13 @@ class Gateway:
         return None
 
 
-async def _write(socket, outgoing):
+async def _write(socket, outgoing, compression):
+    """One stream lasts for the connection. The SDK asks for zstd instead where it has it, and then gets text."""
+    stream = zlib.compressobj(1) if compression == "zlib-stream" else None
     with suppress(ConnectionError):
         while True:
-            await socket.send_str(await outgoing.get())
+            frame = await outgoing.get()
+            if stream:
+                await socket.send_bytes(stream.compress(frame.encode()) + stream.flush(zlib.Z_SYNC_FLUSH))
+            else:
+                await socket.send_str(frame)

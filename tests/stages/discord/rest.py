@@ -35,6 +35,7 @@ class Rest:
         self._stage, self._world = stage, stage.world
         self.requests = []  # (method, the route as the OpenAPI spec writes it, body)
         self.commands = []
+        self.command_refusals = []  # for the next registrations
         self.interactions = {}  # by token
         self.failures = []  # for the next posts: a name that `fail_posts` takes, "silence", or a Refusal
         self.nonces = {}
@@ -126,6 +127,8 @@ class Rest:
         return {"url": self._stage.env["DISCORD_GATEWAY_URL"], "shards": 1, "session_start_limit": limit}
 
     def _register(self, body, **_):
+        if self.command_refusals:
+            raise self.command_refusals.pop(0)
         for command in body:
             commands.check(command)
         self.commands = [command | {"id": self._world.snowflake()} for command in body]
