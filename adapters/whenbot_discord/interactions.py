@@ -82,6 +82,9 @@ async def _suggest(interaction: discord.Interaction, reply: Reply | None) -> Non
 
 def _choice(suggestion: Suggestion) -> discord.app_commands.Choice[str]:
     label = markup.shortened(suggestion.label, _SUGGESTION_LIMIT)
+    if suggestion.label != suggestion.text:
+        # Discord's app turns a #name or @name in a chosen label into a mention, and then sends the label as the value.
+        label = label.replace("#", "＃").replace("@", "＠")
     return discord.app_commands.Choice(name=label, value=suggestion.text)
 
 

@@ -192,6 +192,11 @@ async def test_suggestions_are_cut_to_discords_limits_and_their_commands_never(s
     assert (type(script.events[0]), script.events[0].text, stage.seen) == (Typing, "pause ", [])
 
 
+async def test_a_suggestions_label_holds_nothing_that_would_become_a_mention(stage, script, adapter):
+    script.reply = Reply(CARD, suggestions=(Suggestion("pause a1 · @sam in #eng", "pause a1"), Suggestion("#a", "#a")))
+    assert await stage.suggestions("member", "pause ") == [("pause a1 · ＠sam in ＃eng", "pause a1"), ("#a", "#a")]
+
+
 async def test_slow_suggestions_are_answered_with_none(stage, impatient):
     async with running(stage, lambda _: asyncio.Event().wait()):
         assert await stage.suggestions("member", "pause") == []
