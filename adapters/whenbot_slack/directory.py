@@ -12,6 +12,7 @@ from whenbot_slack.installation import Installation
 from whenbot_slack.names import Names
 
 _CHANNEL_ID = re.compile(r"[CDG][A-Z0-9]+")
+_ADMINS = {"admin", "owner", "org_admin", "org_owner"}
 _PERMALINK = re.compile(
     r"https?://[^/\s]+/archives/(?P<channel>[CDG][A-Z0-9]+)"
     r"(?:/p(?P<seconds>\d+)(?P<micros>\d{6})(?:\S*?[?&]thread_ts=(?P<thread>\d+\.\d+))?)?"
@@ -90,7 +91,8 @@ class Directory:
             # A full member can read any public channel, and join it to post.
             reads = (found.role >= Role.MEMBER and not _is_private(info)) or await self._is_in(channel.id, person)
         is_admin = found.role >= Role.ADMIN
-        posts = reads and not info.get("is_archived") and (is_admin or not _posting_limit(info, channel))
+        allowed = is_admin or not (_posting_limit(info, channel) or await self._is_kept_from(person, info, channel))
+        posts = reads and allowed and not info.get("is_archived")
         # Slack does not say who may ping everybody, so that is left to admins.
         pingable = (Mentioned.PERSON, Mentioned.GROUP, *([Mentioned.EVERYBODY] if is_admin else []))
         pings = frozenset(mention.token for mention in mentions if posts and mention.kind in pingable)
@@ -113,6 +115,21 @@ class Directory:
         if thread:
             # Given a thread that is not there, chat.postMessage posts to the channel itself.
             await self._api.look_up("conversations.replies", channel=info["id"], ts=thread, limit=1)
+
+    async def _is_kept_from(self, person: str, info: Json, channel: Channel) -> bool:
+        """Whether only admins and some others may post there. `is_read_only` says only whether the bot may."""
+        name = "threads_restricted_to" if channel.thread else "posting_restricted_to"
+        rule = (info.get("properties") or {}).get(name) or {}
+        if not rule.get("type") or not _ADMINS.issuperset(rule["type"]) or person in (rule.get("user") or ()):
+            return False
+        for group in rule.get("subteam") or ():
+            try:
+                if person in await self.members(channel.workspace, group):
+                    return False
+            except PlatformError as error:
+                if error.fault is not Fault.TARGET:
+                    raise
+        return True
 
     def _is_another(self, workspace: str) -> bool:
         if not self._installation.workspace:

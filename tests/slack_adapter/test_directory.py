@@ -111,3 +111,24 @@ async def test_preparing_joins_a_public_channel_or_says_what_to_do(stage, bot):
         await bot.adapter.prepare_to_message(stage.ids["closed"])
     assert uninvited.value.fault is closed.value.fault is Fault.TARGET
     assert stage.seen == []
+
+
+@pytest.mark.parametrize(
+    ("kinds", "in_thread", "posters"),
+    [(["admin"], False, "admin other"), (["admin"], True, "admin other member"), (["ra"], False, "admin other member")],
+)
+async def test_a_channels_posting_permissions_hold_through_the_bot(stage, bot, kinds, in_thread, posters):
+    rules = {"posting_restricted_to": {"type": kinds, "user": [stage.ids["other"]]}}
+    stage.slack.channel("eng").flags["properties"] = rules | {"threads_restricted_to": {"type": ["ra"]}}
+    link = f"https://stage.slack.com/archives/{stage.ids['eng']}" + "/p1700000000000100" * in_thread
+    channel = await bot.adapter.channel(stage.workspace, link)
+    people = ("admin", "other", "member")
+    assert [name for name in people if (await bot.adapter.access(channel, stage.ids[name])).posts] == posters.split()
+
+
+async def test_a_group_that_may_post_lets_its_people_post_and_a_lost_one_nobody(stage, bot):
+    stage.slack.groups["S0NEWS"] = [stage.ids["other"]]
+    rule = {"type": ["admin"], "subteam": ["S0GONE", "S0NEWS"]}
+    stage.slack.channel("eng").flags["properties"] = {"posting_restricted_to": rule}
+    eng = await bot.channel("eng")
+    assert [(await bot.adapter.access(eng, stage.ids[name])).posts for name in ("other", "member")] == [True, False]
