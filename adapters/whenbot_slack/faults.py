@@ -63,6 +63,12 @@ class Refusal(PlatformError):
     def __init__(self, code: str, fault: Fault, message: str, retry_after: float | None = None) -> None:
         super().__init__(fault, message, retry_after)
         self.code = code
+        self.detail = ""  # which argument or block was wrong, and how
+
+    @property
+    def reason(self) -> str:
+        """For the log."""
+        return f"{self.code}: {self.detail}" if self.detail else self.code or str(self)
 
 
 def refusal(code: str) -> Refusal:
@@ -105,7 +111,9 @@ def sort(error: Exception, posting: bool) -> Refusal:
         needed = str(data.get("needed", "that this needs"))
         # The scopes for files are optional, so their lack fails one post and holds up no other.
         return Refusal(code, Fault.PAYLOAD if "files:" in needed else Fault.INSTALLATION, missing_scopes(needed))
-    return refusal(code)
+    refused = refusal(code)
+    refused.detail = "; ".join(map(str, (data.get("response_metadata") or {}).get("messages") or ()))[:500]
+    return refused
 
 
 def missing_scopes(scopes: str) -> str:

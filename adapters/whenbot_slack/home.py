@@ -11,6 +11,7 @@ from whenbot.platforms.cards import Card, Line, Span
 from whenbot.platforms.events import Handler, HomeOpened, Interaction
 from whenbot.platforms.mentions import Mention
 from whenbot.platforms.splitting import split_text
+from whenbot_slack import fallback
 from whenbot_slack.api import Api, Json
 from whenbot_slack.faults import Refusal
 from whenbot_slack.fields import clip
@@ -43,10 +44,12 @@ class Home:
             if not blocks:
                 return True
             try:
-                view = {"type": "home", "blocks": blocks}
-                await self._api.repeating("views.publish", json={"user_id": after.person, "view": view})
+                await fallback.show(
+                    lambda view: self._api.repeating("views.publish", json={"user_id": after.person, "view": view}),
+                    {"type": "home", "blocks": blocks},
+                )
             except Refusal as error:
-                log.warning("The App Home of %s could not be published (%s).", after.person, error.code or error)
+                log.warning("The App Home of %s could not be published (%s).", after.person, error.reason)
                 return False
         return True
 

@@ -55,7 +55,7 @@ async def post_message(post: Post, part: int, names: Names) -> tuple[Message, bo
     if post.files and not post.text.strip():
         # Only a message of the bot's own can carry the metadata, so one goes before the files all the same.
         names_only = escape(", ".join(file.name for file in post.files))
-        message, more = Message(names_only, [] if post.footer else _sections(names_only)), False
+        message, more = Message(names_only, [] if post.footer else sections(names_only)), False
     elif post.markdown:
         parts = markdown_parts(post.text)
         known = await names.in_mentions(mentions_of(parts[part]))
@@ -158,12 +158,12 @@ def _exact(mrkdwn: str) -> list[Json]:
     for match in re.finditer(CODE, mrkdwn):
         if match[0].startswith("```") and len(match[0]) >= _LONG_CODE and match[0][3:-3].strip():
             code = Paragraph(Shape.CODE, (Words(unescape(match[0][3:-3].strip("\n"))),))
-            blocks += [*_sections(mrkdwn[done : match.start()]), rich_text([code], {})]
+            blocks += [*sections(mrkdwn[done : match.start()]), rich_text([code], {})]
             done = match.end()
-    return blocks + _sections(mrkdwn[done:])
+    return blocks + sections(mrkdwn[done:])
 
 
-def _sections(mrkdwn: str) -> list[Json]:
+def sections(mrkdwn: str) -> list[Json]:
     return [_section(piece) for piece in split(mrkdwn, _SECTION) if piece.strip()]
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 
+from whenbot_slack import fallback
 from whenbot_slack.api import Api, Json
 from whenbot_slack.faults import Refusal
 
@@ -30,7 +31,7 @@ class Modals:
         waits = list(ACK_WAITS if "external_id" in which else ())
         while True:
             try:
-                await self._api.repeating("views.update", json=which | {"view": view})
+                await fallback.show(lambda one: self._api.repeating("views.update", json=which | {"view": one}), view)
                 return True
             except Refusal as error:
                 if error.code != "not_found" or not waits:
@@ -41,4 +42,4 @@ class Modals:
 
 def _note(error: Refusal) -> None:
     level = logging.DEBUG if error.code in _ORDINARY else logging.WARNING
-    log.log(level, "A modal could not be shown (%s).", error.code or error)
+    log.log(level, "A modal could not be shown (%s).", error.reason)

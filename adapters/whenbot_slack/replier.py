@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from whenbot.platforms.events import Click, Interaction, Placement, Reply, Typed
 from whenbot.platforms.posts import Fault
+from whenbot_slack import fallback
 from whenbot_slack.api import Api, Json
 from whenbot_slack.arrivals import Arrival
 from whenbot_slack.faults import Refusal
@@ -76,10 +77,10 @@ class Replier:
 
 async def _deliver(message: Message, route: Route) -> None:
     try:
-        await route(message.formatted())
+        await fallback.show(route, message.formatted())
     except Refusal as error:
         if error.fault is Fault.PAYLOAD:
-            log.warning("Slack refused a card's formatting (%s), so it goes as plain text.", error.code)
+            log.warning("Slack refused a card's formatting (%s), so it goes as plain text.", error.reason)
             await route(message.plain())
         elif error.retry_after is not None and error.retry_after <= _LONGEST_WAIT:
             await asyncio.sleep(error.retry_after)

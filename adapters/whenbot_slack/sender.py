@@ -78,7 +78,7 @@ class Sender:
         except Refusal as error:
             if error.fault is not Fault.PAYLOAD and error.code != "block_mismatch":
                 raise
-            log.warning("Slack refused an update's formatting (%s), so it goes as plain text.", error.code)
+            log.warning("Slack refused an update's formatting (%s), so it goes as plain text.", error.reason)
             await self._api.call("chat.update", deadline, json=where | {"text": message.plain()["text"], "blocks": []})
 
     async def delete(self, address: Address, id: str) -> None:
@@ -140,7 +140,7 @@ class Sender:
                 error.everywhere = self._crowding.is_everywhere(channel, error.retry_after)
             if error.fault is not Fault.PAYLOAD:
                 raise
-            log.warning("Slack refused a post's formatting (%s), so it goes as plain text.", error.code)
+            log.warning("Slack refused a post's formatting (%s), so it goes as plain text.", error.reason)
             answer = await self._as_member("chat.postMessage", channel, deadline, json=message.plain() | where)
         self._crowding.posted(channel)
         return self._receipt(channel, {**answer.get("message", where), "ts": answer["ts"]}, more)

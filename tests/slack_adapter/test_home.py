@@ -40,6 +40,15 @@ async def test_an_answer_that_the_home_cannot_show_goes_by_dm(stage, home):
     assert (seen.where, seen.text) == ("@member", "Done")
 
 
+async def test_a_home_whose_rich_text_is_refused_shows_without_it_and_the_log_says_why(stage, bot, caplog):
+    bot.home = Reply(Card("First", buttons=(Button("Pause", "pause:a1"),)))
+    stage.server.spoil("views.publish", "invalid_arguments")
+    home = await stage.home("member")
+    assert (home.text, list(home.buttons)) == ("First", ["Pause"])
+    assert [block["type"] for block in stage.views.homes[stage.ids["member"]]["blocks"]] == ["section", "actions"]
+    assert "json-pointer:/blocks/0" in caplog.text
+
+
 async def test_nothing_on_the_home_pings_and_a_name_is_asked_for_once(stage, bot):
     loud = f"@here <!channel> {stage.tag('other')} {stage.tag('team')}"
     card = Card(loud, loud, ((loud, Mention(Mentioned.PERSON, stage.ids["other"])),))

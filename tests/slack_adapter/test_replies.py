@@ -66,7 +66,7 @@ async def test_a_rate_limited_reply_waits_and_stays_in_its_thread(stage, bot):
     assert (await stage.mention("member", "list")).where == "eng"
 
 
-@pytest.mark.parametrize("refused", [False, True])
+@pytest.mark.parametrize("refused", [0, 1, 2])
 async def test_nothing_on_a_card_pings(stage, bot, refused):
     loud = f"@here @channel <!everyone> {stage.tag('other')} <@&{stage.ids['team']}|team> @admin"
     mentions = (Mention(Mentioned.PERSON, stage.ids["guest"]), Mention(Mentioned.EVERYBODY, "here"))
@@ -76,7 +76,20 @@ async def test_nothing_on_a_card_pings(stage, bot, refused):
     assert seen.pinged == set()
     assert "@here @channel <!everyone> @other @team @admin" in seen.text
     assert "@guest@here" in seen.text
-    assert ("blocks" in stage.payload(seen)) is not refused
+    assert ("blocks" in stage.payload(seen)) is (refused < 2)
+
+
+@pytest.mark.parametrize("how", ["500", "invalid_blocks"])
+async def test_a_card_whose_rich_text_is_refused_keeps_its_words_and_buttons(stage, bot, how):
+    moment = Moment(datetime(2027, 3, 11, 14, tzinfo=UTC), "Thu 11 Mar")
+    line = (moment, " in ", Mention(Mentioned.CHANNEL, stage.ids["eng"]), " & ", Link("post", "https://a.example/"))
+    bot.answers(Card("Scheduled", lines=(line,), typed="a < b", buttons=CARD.buttons))
+    stage.server.spoil("respond", how)
+    card = await stage.command("member", "list")
+    assert [block["type"] for block in stage.payload(card)["blocks"]] == ["section", "actions"]
+    assert card.text == f"Scheduled\nThu 11 Mar in {stage.tag('eng')} & <https://a.example/|post>\n```a < b```"
+    await stage.click("member", card, "Pause")
+    assert bot.events[-1].action == "pause:1"
 
 
 async def test_a_cards_spans_keep_their_meaning_and_plain_words_are_never_markup(stage, bot):

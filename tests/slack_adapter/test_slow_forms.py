@@ -96,3 +96,13 @@ async def test_what_is_typed_while_more_is_on_its_way_stays(stage, bot, form, sl
     stage.fill(form, {"When": "typed meanwhile"})
     bot.may_answer.set()
     assert (await more).values == form.values | {"When": "typed meanwhile", "Zone": ""}
+
+
+async def test_a_card_whose_rich_text_a_modal_refuses_still_ends_the_wait(stage, bot, slow):
+    slow()
+    stage.server.spoil("views.update", "invalid_arguments")
+    await stage.command("member", "", answered=False)
+    (modal,) = await stage.until(lambda: stage.views.modals)
+    bot.may_answer.set()
+    await stage.until(lambda: modal.view["callback_id"] == "whenbot_card")
+    assert ([block["text"]["text"] for block in modal.view["blocks"]], stage.seen) == (["Done"], [])

@@ -125,6 +125,9 @@ class Server:
             return web.json_response({"ok": False, "error": "ratelimited"}, status=429, headers=headers)
         if how.isdigit():
             return web.Response(status=int(how), text="<html>Something went wrong</html>", content_type="text/html")
+        if how in ("invalid_blocks", "invalid_arguments"):
+            why = {"messages": ["[ERROR] failed to match all allowed schemas [json-pointer:/blocks/0]"]}
+            return web.json_response({"ok": False, "error": how, "response_metadata": why})
         return web.json_response({"ok": False, "error": how})
 
     def _call(self, method, args, authorization):
