@@ -13,7 +13,7 @@ from tests.stages.slack import SlackStage
 ROUNDS = 7
 LIBRARIES = (
     "slack_bolt.async_app, slack_sdk.socket_mode.aiohttp, discord, sqlmodel, sqlalchemy.dialects.sqlite, "
-    "alembic.command, apscheduler.schedulers.asyncio, pydantic_settings, typer, markdown_it, "
+    "apscheduler.schedulers.asyncio, pydantic_settings, typer, markdown_it, "
     "fastapi, uvicorn, jinja2, prometheus_client"
 )
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import nullcontext
 
 import pytest
@@ -12,6 +13,7 @@ from tests.stages.model import ModelServer
 from tests.stages.services import Services
 from tests.stages.slack import SlackStage
 from tests.stages.terminal import TerminalStage
+from whenbot.store.database import Database
 
 STAGES = {"slack": SlackStage, "discord": DiscordStage, "terminal": TerminalStage}
 
@@ -49,8 +51,22 @@ def _own_home(tmp_path, monkeypatch, cluster):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def _empty_database(tmp_path_factory):
+    Database(file := tmp_path_factory.mktemp("empty") / "whenbot.db").close()
+    return file
+
+
+@pytest.fixture
+def _migrated(tmp_path, _empty_database, cluster):
+    """Migrating would be half of a test's time."""
+    if not cluster:
+        (tmp_path / "home").mkdir(0o700, exist_ok=True)
+        shutil.copy(_empty_database, tmp_path / "home")
+
+
 @pytest.fixture(params=["slack", "discord"])
-async def stage(request, monkeypatch):
+async def stage(request, monkeypatch, _migrated):
     async with STAGES[request.param]() as stage:
         for name, value in stage.env.items():
             monkeypatch.setenv(name, value)

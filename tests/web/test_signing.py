@@ -63,3 +63,16 @@ async def test_only_our_own_names_are_answered_and_always_under_the_policy(stage
 @slack
 async def test_a_body_past_the_limit_is_refused_unread(stage, bot, web):
     assert (await web.stranger().post("/signin/x", content=b"x" * 256_001)).status_code == 413
+
+
+@slack
+async def test_a_busy_program_leaves_chat_its_look_ups_and_still_soon_loses_a_right(stage, bot, web):
+    for channel in ("eng", "support"):
+        await stage.command("member", f'remind #{channel} every hour "tick"')
+    program, before = await web.program("admin"), len(stage.server.calls)
+    for _ in range(30):
+        assert (await program.get("/api/schedules")).text.count("tick") == 2
+    assert len(stage.server.calls) - before == 12
+    await stage.remove("admin")
+    bot.now += timedelta(seconds=5)
+    assert (await program.get("/api/schedules")).status_code == 403

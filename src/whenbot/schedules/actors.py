@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
-from whenbot.platforms.directory import Role
+from whenbot.platforms.directory import Person, Role
 from whenbot.store import people, workspaces
 from whenbot.store.database import Database
 from whenbot.store.records import Profile, Schedule
@@ -65,16 +65,22 @@ OPERATOR = Actor("", "", "", "", Role.OWNER, is_owner=True)
 
 
 async def identify(adapter: Adapter, database: Database, settings: Settings, workspace: str, id: str) -> Actor:
-    """Someone as the platform knows them now. A person who has left is an outsider, and so is any bot."""
-    person = await adapter.person(workspace, id)
+    """Someone as the platform knows them now."""
+    return await actor_for(await adapter.person(workspace, id), database, settings, adapter.platform, workspace, id)
+
+
+async def actor_for(
+    person: Person | None, database: Database, settings: Settings, platform: str, workspace: str, id: str
+) -> Actor:
+    """A person who has left is an outsider, and so is any bot."""
     if person is None or person.is_bot:
-        return Actor(adapter.platform, workspace, id, "", Role.OUTSIDER)
-    is_owner = id in settings.owners_on(adapter.platform)
-    profile, policy = await database.read(_stored, adapter.platform, workspace, id)
+        return Actor(platform, workspace, id, "", Role.OUTSIDER)
+    is_owner = id in settings.owners_on(platform)
+    profile, policy = await database.read(_stored, platform, workspace, id)
     allowed = person.role is not Role.OUTSIDER and not person.groups.isdisjoint(policy.roles)
     standing = max(person.role, Role.MEMBER) if allowed else person.role
     return Actor(
-        *(adapter.platform, workspace, id, person.name, standing, is_owner, person.zone),
+        *(platform, workspace, id, person.name, standing, is_owner, person.zone),
         is_granted=profile.granted,
         has_allowed_role=allowed,
         policy=policy,

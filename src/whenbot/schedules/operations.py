@@ -193,6 +193,8 @@ class Operations:
 
     async def doubt(self, platform: str, workspace: str, person: str, channel: str) -> None:
         """Has the engine check again the schedules that a change of rights may concern."""
+        if not person:
+            self.views.forget_channels()
         scope = schedules.Scope(platform, workspace, person or None)
         await self._database.change(schedules.ask_for_check, scope, "" if person else channel)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -11,9 +11,10 @@ from sqlalchemy import Connection
 from whenbot.config.errors import BadInput, NotAllowed, WhenbotError
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
+from whenbot.platforms.directory import Person
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import limits, rights, trail
-from whenbot.schedules.actors import OPERATOR, Actor, Agency, identify
+from whenbot.schedules.actors import OPERATOR, Actor, Agency, actor_for
 from whenbot.store import passes
 from whenbot.store.database import Database
 from whenbot.store.records import Pass
@@ -56,7 +57,7 @@ class Passes:
     async def find(self, kind: PassKind, secret: str, now: datetime) -> Pass:
         return await self.database.read(_valid, kind, secret, now)
 
-    async def actor_of(self, held: Pass) -> Actor:
+    async def actor_of(self, held: Pass, look_up: Callable[[Adapter, str, str], Awaitable[Person | None]]) -> Actor:
         """As their platform knows them now."""
         if not held.person:
             return OPERATOR
@@ -64,7 +65,8 @@ class Passes:
             raise PlatformError(
                 Fault.RETRY, f"I am not connected to {held.platform.title()}, so I can't check who you are."
             )
-        actor = await identify(adapter, self.database, self.settings, held.workspace, held.person)
+        person = await look_up(adapter, held.workspace, held.person)
+        actor = await actor_for(person, self.database, self.settings, held.platform, held.workspace, held.person)
         rights.admit(actor)
         return actor
 

@@ -1,6 +1,7 @@
 """Looking at schedules and their history, as far as a person may."""
 
 import asyncio
+import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,6 +11,7 @@ from sqlalchemy import Connection
 from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
+from whenbot.platforms.directory import Role
 from whenbot.schedules import budgets, rights
 from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.rights import Act
@@ -20,6 +22,8 @@ from whenbot.store.records import Run, Schedule
 from whenbot.store.runs import PastRun
 from whenbot.store.states import LIVE, Kind, Phase, RunStatus, Status, Trigger
 
+# Seconds. Slack allows 50 look-ups of a channel a minute, and one list can name 25.
+_PUBLIC_FOR = 60
 _FOLDED = 3  # schedules
 
 
@@ -60,6 +64,7 @@ class Views:
         self._database = database
         self._settings = settings
         self._adapters = adapters
+        self._public_until: dict[tuple[str, str, str], float] = {}
 
     async def find(self, actor: Actor, reference: str, act: Act = Act.VIEW) -> tuple[View, Actor]:
         """The schedule with this id or name, if the actor may `act` on it; and the actor as known in its workspace."""
@@ -123,6 +128,10 @@ class Views:
         """Those that are channels that the actor can read."""
         answers = await asyncio.gather(*(self._reads(actor, id) for id in ids))
         return {id for id, reads in zip(ids, answers, strict=True) if reads}
+
+    def forget_channels(self) -> None:
+        """One that was public may no longer be."""
+        self._public_until.clear()
 
     async def as_known_in(self, workspace: str, actor: Actor) -> Actor:
         there = await identify(self._adapters[actor.platform], self._database, self._settings, workspace, actor.id)
@@ -190,6 +199,12 @@ class Views:
         return tuple(View(one, rights.can_read(actor, one, channels)) for one in found)
 
     async def _reads(self, actor: Actor, channel_id: str) -> bool:
-        adapter = self._adapters[actor.platform]
+        adapter, key = self._adapters[actor.platform], (actor.platform, actor.workspace, channel_id)
+        reads_what_is_public = actor.standing >= Role.MEMBER
+        if reads_what_is_public and time.monotonic() < self._public_until.get(key, 0):
+            return True
         channel = await adapter.channel(actor.workspace, channel_id)
+        if channel and not channel.private and reads_what_is_public:
+            self._public_until[key] = time.monotonic() + _PUBLIC_FOR
+            return True
         return channel is not None and (await adapter.access(channel, actor.id)).reads

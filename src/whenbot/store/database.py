@@ -10,10 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DatabaseError, DBAPIError, OperationalError
 
 from whenbot.config.errors import SettingError, StoreUnavailable
@@ -26,6 +23,7 @@ log = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
 _giving_way = ContextVar("giving_way", default=False)
 
 
@@ -43,7 +41,7 @@ class Database:
             self._backend = Sqlite(location) if isinstance(location, Path) else Postgres(location)
             with self._explained():
                 self._connection = self._backend.engine.connect()
-            self._write(_migrate)
+            self._write(_migrate, self._backend.name)
             self._clock_ahead = new_id.clock_ahead = self._write(self._backend.clock_ahead)
             self._write(watermarks.rewind)
         except OSError as error:
@@ -52,8 +50,6 @@ class Database:
             raise SettingError(
                 f"Cannot open {self._backend.name}: {_cause(error)}. Move it or choose another."
             ) from None
-        except CommandError:
-            raise SettingError(f"A newer Whenbot wrote {self._backend.name}. Upgrade Whenbot to open it.") from None
         # There is one writer at a time, and a queue in front of it is quicker than its lock's sleeps.
         self._writer = ThreadPoolExecutor(1, "whenbot-write")
         self._readers = ThreadPoolExecutor(2, "whenbot-read")
@@ -148,7 +144,20 @@ def _cause(error: DBAPIError) -> str:
     return str(error.orig).partition("\n")[0].rstrip(".")
 
 
-def _migrate(connection: Connection) -> None:
+def _migrate(connection: Connection, name: str) -> None:
+    # Importing Alembic would slow every command.
+    newest = max(file.name for file in _MIGRATIONS.glob("*.py")).partition("_")[0]
+    if inspect(connection).has_table("alembic_version"):
+        stored = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+        if stored == newest:
+            return
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "whenbot.store:migrations")
-    command.upgrade(config, "head")
+    try:
+        command.upgrade(config, "head")
+    except CommandError:
+        raise SettingError(f"A newer Whenbot wrote {name}. Upgrade Whenbot to open it.") from None

@@ -3,8 +3,9 @@
 import hashlib
 import hmac
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -19,6 +20,7 @@ from whenbot.schedules.passes import NotSignedIn, Passes
 from whenbot.store.database import Database
 from whenbot.store.records import Pass
 from whenbot.store.states import PassKind
+from whenbot.web.lookups import Lookups
 
 COOKIE = "whenbot"
 _BEARER = HTTPBearer(auto_error=False, description="From `whenbot token new NAME`, or the dashboard's Tokens page.")
@@ -31,6 +33,7 @@ class Site:
     adapters: Mapping[str, Adapter]  # those connected now
     operations: Operations
     clock: Callable[[], datetime]
+    lookups: Lookups = field(default_factory=Lookups)
 
     @property
     def passes(self) -> Passes:
@@ -78,7 +81,8 @@ async def _by_token(request: Request, sent: Annotated[HTTPAuthorizationCredentia
 
 
 async def _visit(site: Site, held: Pass) -> Visit:
-    return Visit(site, await site.passes.actor_of(held), site.clock(), held)
+    now = site.clock()
+    return Visit(site, await site.passes.actor_of(held, partial(site.lookups.person, now=now)), now, held)
 
 
 Visitor = Annotated[Visit, Depends(_by_session)]  # in a browser
