@@ -23,12 +23,8 @@ check: $(UV)
 	$(RUN) lint-imports
 
 bench: $(UV)
-	$(RUN) python -m benchmarks.phrases
-	$(RUN) python -m benchmarks.burst
-	$(RUN) python -m benchmarks.turn
-	$(RUN) python -m benchmarks.busy
-	$(RUN) python -m benchmarks.savings
-	$(RUN) python -m benchmarks.pages
+	for name in burst limits single million starting day answers pages imports turn busy savings phrases; do \
+		$(RUN) python -m benchmarks.$$name || exit; done
 
 # Debian and Ubuntu ship Python without venv's pip, so uv's own installer is the second way.
 .tools/bin/uv:

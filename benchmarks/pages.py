@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import os
-import socket
 import statistics
 import sys
 import tempfile
@@ -19,7 +18,7 @@ from aiohttp import web
 from pydantic import SecretStr
 
 from benchmarks import stock
-from benchmarks.burst import WHENBOT
+from benchmarks.running import WHENBOT, free_port
 from benchmarks.sink import TOKENS, Sink
 from tests.postgres import Cluster
 from whenbot.config.settings import Settings
@@ -32,8 +31,8 @@ from whenbot.web.site import COOKIE
 FEW = 100
 PEOPLE = {
     "operator": OPERATOR,
-    "admin": Actor("slack", stock.WORKSPACE, stock.ADMIN, "Ada", Role.ADMIN),
-    "member": Actor("slack", stock.WORKSPACE, stock.MEMBER, "Sam", Role.MEMBER),
+    "admin": Actor("slack", stock.WORKSPACE, stock.ADMIN, "admin", Role.ADMIN),
+    "member": Actor("slack", stock.WORKSPACE, stock.MEMBER, "member", Role.MEMBER),
 }
 FOR_ALL = (
     *(f"/scheduler{query}" for query in ("", "?status=all", "?status=paused", "?kind=prompt", "?search=standup")),
@@ -50,7 +49,7 @@ class Slack(Sink):
         if request.path != "/api/users.info":
             return await super()._answer(request)
         id = request.query["user"]
-        user = {"id": id, "name": "sam", "team_id": stock.WORKSPACE, "is_admin": id == stock.ADMIN, "tz": "UTC"}
+        user = {"id": id, "name": "someone", "team_id": stock.WORKSPACE, "is_admin": id == stock.ADMIN, "tz": "UTC"}
         return web.json_response({"ok": True, "user": user})
 
 
@@ -96,8 +95,7 @@ def _analyse(settings: Settings) -> None:
 async def served(slack: Slack, cluster: Cluster | None, schedules: int) -> AsyncIterator[Served]:
     async with AsyncExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory())
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            address = f"127.0.0.1:{probe.getsockname()[1]}"
+        address = f"127.0.0.1:{free_port()}"
         url = cluster.new_database() if cluster else None
         # Nothing of the caller's but PATH, so that no real token, proxy or database is used.
         env = {"PATH": os.environ["PATH"], "WHENBOT_HOME": home, "WHENBOT_WEB": address, "SLACK_API_URL": slack.url}

@@ -10,6 +10,7 @@ import time
 from aiohttp import web
 
 from benchmarks.loopback import Loopback
+from tests.stages.slack.workspace import TEAM
 
 TOKENS = {"SLACK_BOT_TOKEN": "xoxb-bench", "SLACK_APP_TOKEN": "xapp-bench"}
 
@@ -43,7 +44,7 @@ class Sink(Loopback):
                 pass
             return socket
         answers = {
-            "auth.test": {"team_id": "T1", "user_id": "U1", "bot_id": "B1", "url": "https://bench.example/"},
+            "auth.test": {"team_id": TEAM, "user_id": "U1", "bot_id": "B1", "url": "https://bench.example/"},
             "apps.connections.open": {"url": f"ws://{self.host}/socket"},
             "conversations.info": {"channel": {"id": request.query.get("channel"), "name": "bench", "is_member": True}},
         }

@@ -4,11 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, text
 
+from tests.stages.slack.workspace import TEAM
 from whenbot.store import rollups, watermarks
 from whenbot.store.columns import microseconds
 from whenbot.timing import Viewpoint, read_phrase
 
-WORKSPACE, OWNER, ADMIN, MEMBER = "T1", "UOWNER", "UADMIN", "UMEMBER"
+WORKSPACE, OWNER, ADMIN, MEMBER = TEAM, "U0OWNER", "U0ADMIN", "U0MEMBER"  # as in the tests' stand-in
 BUSY = "b000003"  # the member's; a twentieth of all runs are its
 RUNS_EACH = 10
 _MONTH = 30 * 86_400 * 10**6
@@ -24,7 +25,7 @@ _SCHEDULES = f"""
     SELECT {{id_of_n}}, 'slack', '{WORKSPACE}', '', kind, 'Reminder ' || n || ': standup in 5, bring your notes', :rule,
         status, '', CASE WHEN status = 'active' THEN :now + 3600000000 + (n * 7919 % 10007) * 60000000 END,
         CASE WHEN kind != 'message' THEN '{OWNER}' WHEN n < 23 THEN '{MEMBER}' ELSE 'U' || (n * 31 % 2003) END,
-        'Sam', '', false, '', false, '', :now, '', '', '', CASE WHEN n % 97 = 3 THEN 1 ELSE 0 END, '', 1,
+        'someone', '', false, '', false, '', :now, '', '', '', CASE WHEN n % 97 = 3 THEN 1 ELSE 0 END, '', 1,
         :now - {_MONTH} + n, :now - {_MONTH} + n
     FROM (
         SELECT n, CASE WHEN n < 3 THEN 'routine' WHEN n > 23 AND n % 20 < 2 THEN 'prompt' ELSE 'message' END AS kind,
@@ -61,7 +62,7 @@ _REST = (
     """
     INSERT INTO delivery (id, run_id, platform, workspace, channel, is_person, thread, post_json, due_at, recovers,
         status, attempted_at, post_id, link, finished_at)
-    SELECT run.id, run.id, 'slack', 'T1', place.id, is_person, '', '{"text": "Standup in 5"}', created_at, false,
+    SELECT run.id, run.id, 'slack', (SELECT workspace FROM schedule LIMIT 1), place.id, is_person, '', '{"text": "Standup in 5"}', created_at, false,
         CASE WHEN outcome = 'failed' THEN 'failed' ELSE 'sent' END, created_at, '1.2', 'https://bench.example/p12',
         finished_at
     FROM run CROSS JOIN place WHERE place.schedule_id = run.schedule_id AND gate IS NULL
@@ -80,8 +81,8 @@ _REST = (
 )
 
 
-def fill(connection: Connection, schedules: int) -> None:
-    now, runs = datetime.now(UTC).replace(microsecond=0), schedules * RUNS_EACH
+def fill(connection: Connection, schedules: int, runs_each: int = RUNS_EACH) -> None:
+    now, runs = datetime.now(UTC).replace(microsecond=0), schedules * runs_each
     on_sqlite = connection.dialect.name == "sqlite"
     if on_sqlite:
         connection.exec_driver_sql("PRAGMA cache_size = -1000000")
