@@ -1,6 +1,8 @@
 # uv is used from PATH, or else installed into .tools/ with the Python that is here.
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 RUN := $(UV) run --locked
+# Without cached bytecode, each process that a test starts spends seconds compiling.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run init serve test check bench
 

@@ -62,7 +62,8 @@ _REST = (
     """
     INSERT INTO delivery (id, run_id, platform, workspace, channel, is_person, thread, post_json, due_at, recovers,
         status, attempted_at, post_id, link, finished_at)
-    SELECT run.id, run.id, 'slack', (SELECT workspace FROM schedule LIMIT 1), place.id, is_person, '', '{"text": "Standup in 5"}', created_at, false,
+    SELECT run.id, run.id, 'slack', (SELECT workspace FROM schedule LIMIT 1), place.id, is_person, '',
+        '{"text": "Standup in 5"}', created_at, false,
         CASE WHEN outcome = 'failed' THEN 'failed' ELSE 'sent' END, created_at, '1.2', 'https://bench.example/p12',
         finished_at
     FROM run CROSS JOIN place WHERE place.schedule_id = run.schedule_id AND gate IS NULL

@@ -38,8 +38,8 @@ async def test_a_budgeted_digest_shows_its_spend_stops_at_the_cap_and_says_so_on
 
 @slack
 async def test_the_day_s_cap_is_on_by_default_across_schedules_and_told_once(stage, bot, model):
-    for _ in range(6):
-        await stage.command("owner", "prompt every 10 minutes: say hello")
+    for n in range(6):
+        await stage.command("owner", f"prompt every 10 minutes: say hello {n}")
     await bot.configure("[limits]\nat_once = 1")
     model.usage = DOLLAR
     for _ in range(3):
@@ -83,8 +83,8 @@ async def test_a_reply_may_be_only_as_long_as_the_budget_can_pay_for(stage, bot,
 @slack
 async def test_spend_is_reserved_before_the_request_and_a_run_waits_for_room(stage, bot, model):
     await bot.configure("[limits]\nday = 0.2")
-    for _ in range(2):
-        await stage.command("owner", "prompt in 1 hour: say hello")
+    for n in range(2):
+        await stage.command("owner", f"prompt in 1 hour: say hello {n}")
     model.script.append(gate := asyncio.Event())
     bot.now += timedelta(hours=1)
     await bot.claimer.step(bot.now)
@@ -122,8 +122,8 @@ async def test_sub_agents_spend_their_parent_s_budget(stage, bot, model):
 @slack
 async def test_only_so_many_turns_run_at_once_and_a_conversation_does_not_wait_for_them(stage, bot, model):
     await bot.configure("[limits]\nat_once = 2")
-    for _ in range(3):
-        await stage.command("owner", "prompt in 1 hour: say hello")
+    for n in range(3):
+        await stage.command("owner", f"prompt in 1 hour: say hello {n}")
     model.otherwise = lambda request: "Hi." if "how are you" in str(request) else asyncio.Event()
     bot.now += timedelta(hours=1)
     await bot.claimer.step(bot.now)

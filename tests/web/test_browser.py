@@ -46,7 +46,7 @@ async def signed_in(chromium, stage, model):
         await printed_until(process, "The dashboard is at")
         await stage.connected()
         yield open_window
-    assert complaints == []
+        assert complaints == []
 
 
 async def tab_to(page, target):
