@@ -208,3 +208,14 @@ async def test_a_wrong_method_is_told_all_the_right_ones(stage, bot, web):
     answer = await web.stranger().put("/api/schedules/standup")
     assert (answer.status_code, answer.headers["Allow"]) == (405, "GET, HEAD, PATCH, DELETE")
     assert (await web.stranger().head("/api/schedules/standup")).status_code == 401
+
+
+@slack
+async def test_a_place_that_only_chat_or_the_terminal_could_find_is_refused(stage, bot, web):
+    operator, member = await web.program("operator"), await web.program("member")
+    for to in ("#eng", "me", "slack:#eng,me"):
+        answer = await operator.post("/api/schedules", json=STANDUP | {"to": to})
+        assert (refusal(answer), "which platform" in answer.text) == ((422, "invalid", {"to"}), True)
+    answer = await member.post("/api/schedules", json=STANDUP | {"to": "#eng,@other"})
+    assert answer.json()["error"] == "I can't look up @other by name. Give their user ID, like `slack:U0123`."
+    assert await bot.stored() == []

@@ -2,7 +2,7 @@
 
 from whenbot.schedules.sheets.editor import Editor, Faulty
 from whenbot.schedules.sheets.offers import Offer
-from whenbot.schedules.sheets.places import write_targets
+from whenbot.schedules.sheets.places import places_in, write_targets
 from whenbot.schedules.sheets.saving import Checked, seal_of
 from whenbot.schedules.sheets.sheet import NO, TARGETS, TIME, YES, Errors, Key, Sheet, Values, tidied
 from whenbot.schedules.sheets.times import Preset, read_rule, revised_rule
@@ -22,6 +22,7 @@ __all__ = [
     "Preset",
     "Sheet",
     "Values",
+    "places_in",
     "read_rule",
     "revised_rule",
     "seal_of",

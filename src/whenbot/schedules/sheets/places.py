@@ -19,8 +19,12 @@ def write_targets(targets: Sequence[Place], platform: str) -> Values:
     return {key: " ".join(words for field, words in written if field is key) for key in TARGETS}
 
 
+def places_in(value: str) -> list[str]:
+    return [one for one in _ONE.findall(value) if one != "and"]
+
+
 def read_targets(actor: Actor, values: Values, errors: Errors) -> list[str]:
-    written = {key: [one for one in _ONE.findall(values[key]) if one != "and"] for key in TARGETS}
+    written = {key: places_in(values[key]) for key in TARGETS}
     for key, some in written.items():
         with noting(errors, key):
             for one in some:

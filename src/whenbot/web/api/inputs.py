@@ -31,8 +31,9 @@ class ScheduleFields(Body):
     when: Text | None = Field(None, description="As in chat: “every weekday at 9:25am”, an ISO time, or cron.")
     to: Text | None = Field(
         None,
-        description="Places, with commas between: `slack:C0123`, `discord:@4567`, `#eng`, `me`. "
-        "A person's new schedule goes to their DM unless this is given.",
+        description="Places, with commas between: `slack:#eng`, `slack:C0123`, `discord:@4567`. People go by ID. "
+        "A person's token may also say `#eng` or `me`, and their new schedule goes to their DM unless this is given. "
+        "The operator's must name each platform.",
     )
     name: Text | None = Field(None, description="It can stand in for the id.")
     description: Text | None = None

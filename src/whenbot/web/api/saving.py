@@ -4,20 +4,16 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection
 
-from whenbot.schedules.sheets import NO, YES, Editor, Faulty, Key, Sheet
+from whenbot.schedules.sheets import NO, YES, Faulty, Key, Sheet
 from whenbot.store.records import Schedule
 from whenbot.web.api.inputs import ScheduleFields
+from whenbot.web.checking import check, editor_of
 from whenbot.web.problems import Code, Refused, code_of
 from whenbot.web.refusals import explained
 from whenbot.web.site import Visit
 
 # A program has no pickers, so one field does for these and `to`.
 _ALSO_TO = (Key.PEOPLE, Key.PLACES)
-
-
-def editor_for(caller: Visit) -> Editor:
-    site = caller.site
-    return Editor(site.database, site.settings, site.adapters, site.operations)
 
 
 async def save(
@@ -27,11 +23,11 @@ async def save(
     version: int | None = None,
     also: Callable[[Connection, Schedule], None] = lambda *_: None,
 ) -> Schedule:
-    editor, actor, now = editor_for(caller), caller.actor, caller.now
+    editor, actor, now = editor_of(caller.site), caller.actor, caller.now
     sheet = (await editor.open(actor, reference, now)).filled(_typed(fields))
     if version not in (None, sheet.version):
         raise _changed(sheet)
-    if isinstance(checked := await editor.check(actor, sheet, now, now), Faulty):
+    if isinstance(checked := await check(caller, sheet), Faulty):
         raise _refusal(checked, sheet)
     if checked.question and fields.confirm != checked.seal:
         raise Refused(Code.NEEDS_CONFIRMATION, checked.question, confirm=checked.seal)

@@ -19,6 +19,7 @@ from whenbot.timing import Question, read_until
 from whenbot.web.api import repeats, saving
 from whenbot.web.api.inputs import Limit, NewSchedule, Pause, Reference, ScheduleChange, Word
 from whenbot.web.api.statuses import refusing
+from whenbot.web.checking import editor_of
 from whenbot.web.site import Caller, Visit
 
 router = APIRouter(tags=["schedules"])
@@ -89,7 +90,7 @@ async def remove_schedule(caller: Caller, id: Reference) -> ScheduleJson:
 async def pause_schedule(caller: Caller, id: Reference, pause: Pause | None = None) -> ScheduleJson:
     until = None
     if pause and pause.until:
-        viewpoint = await saving.editor_for(caller).viewpoint(caller.actor, caller.now)
+        viewpoint = await editor_of(caller.site).viewpoint(caller.actor, caller.now)
         with concerning("until"):
             if isinstance(reading := read_until(f"until {pause.until}", viewpoint), Question):
                 raise BadInput(str(unclear(reading)))

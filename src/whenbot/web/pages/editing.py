@@ -5,12 +5,13 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 
 from whenbot.schedules.rights import Act
-from whenbot.schedules.sheets import TARGETS, Checked, Faulty, Key, Sheet, seal_of
+from whenbot.schedules.sheets import Checked, Faulty, Key, Sheet, seal_of
 from whenbot.store.records import Schedule
 from whenbot.store.states import Kind
-from whenbot.web.pages import names, news, resending
+from whenbot.web.checking import check, editor_of
+from whenbot.web.pages import news, resending
 from whenbot.web.pages.forms import form_for
-from whenbot.web.pages.frame import editor_of, framed
+from whenbot.web.pages.frame import framed
 from whenbot.web.pages.preview import typed_in
 from whenbot.web.pages.schedule import schedule_page
 from whenbot.web.pages.sheets import Opening
@@ -56,14 +57,10 @@ async def _save(request: Request, visit: Visit, id: str) -> Response:
 
 async def _settle(visit: Visit, sheet: Sheet, key: str, seal: str) -> Schedule | Checked | Faulty:
     """Saves it if it is sound, and the person has seen all that they would be agreeing to."""
-    editor = editor_of(visit.site)
-    outcome = await editor.check(visit.actor, sheet, visit.now, visit.now)
-    if objection := names.objection(visit.actor, sheet, visit.site.adapters):
-        errors = outcome.errors if isinstance(outcome, Faulty) else {}
-        return Faulty(outcome.sheet, {**errors, **dict.fromkeys(TARGETS, objection)})
+    outcome = await check(visit, sheet)
     if isinstance(outcome, Faulty) or (outcome.question and seal != outcome.seal):
         return outcome
-    return await editor.save(outcome, visit.now, partial(resending.note, visit=visit, key=key))
+    return await editor_of(visit.site).save(outcome, visit.now, partial(resending.note, visit=visit, key=key))
 
 
 def _deed(sheet: Sheet) -> Act:

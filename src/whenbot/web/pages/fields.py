@@ -8,7 +8,7 @@ from whenbot.platforms.forms import Entry, Field, FormLimits
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.sheets import TARGETS, Errors, Key, Offer, Sheet
 from whenbot.store.records import Schedule
-from whenbot.web.pages.names import BY_ID
+from whenbot.web.checking import BY_ID
 from whenbot.web.pages.sheets import WHERE, Opening
 
 _MAIN = (Key.KIND, Key.TEXT, Key.SAVED, Key.WHEN, Key.ZONE, WHERE, Key.NAME)

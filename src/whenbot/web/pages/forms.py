@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from whenbot.schedules.sheets import TIME, Checked, Faulty, Sheet
 from whenbot.store.records import Schedule
 from whenbot.timing import zone_name
+from whenbot.web.checking import editor_of
 from whenbot.web.pages.fields import Layout, layout_of
-from whenbot.web.pages.frame import editor_of
 from whenbot.web.pages.preview import Preview, preview_of
 from whenbot.web.pages.sheets import Opening
 from whenbot.web.site import Visit

@@ -4,17 +4,13 @@ from functools import partial
 
 from fastapi import Request, Response
 
-from whenbot.schedules.sheets import Editor
 from whenbot.timing import find_zone
+from whenbot.web.checking import editor_of
 from whenbot.web.pages import news
 from whenbot.web.pages.offers import acts_for, tabs_for
 from whenbot.web.pages.reader import Reader
 from whenbot.web.rendering import page
-from whenbot.web.site import Site, Visit
-
-
-def editor_of(site: Site) -> Editor:
-    return Editor(site.database, site.settings, site.adapters, site.operations)
+from whenbot.web.site import Visit
 
 
 async def reader_of(visit: Visit) -> Reader:

@@ -2,17 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
 
-from whenbot.config.settings import TERMINAL
 from whenbot.platforms.mentions import CODE
 from whenbot.schedules.actors import Actor
-from whenbot.schedules.sheets import TARGETS, Key, Sheet, Values, write_targets
+from whenbot.schedules.sheets import TARGETS, Key, Values, write_targets
 from whenbot.store.records import Place, Schedule
 
 Names = dict[str, str]  # by how a sheet writes the place
 
-BY_ID = {"slack": "slack:U0123", "discord": "discord:@4567"}  # how to write a person
 _CHANNEL = re.compile(rf"{CODE}|<#(?P<id>[A-Z0-9]+)(?:\|[^<>\n]*)?>")
 
 
@@ -46,18 +43,6 @@ def show_mentions(text: str, names: Names) -> str:
 
 def read_mentions(typed: str, names: Names) -> str:
     return _replaced(typed, names, rf"{CODE}|(?<![\w/&#<|])(?:{{}})(?![\w-])")
-
-
-def objection(actor: Actor, sheet: Sheet, platforms: Mapping[str, object]) -> str:
-    """To what chat would have looked up while it was typed, and to what only the terminal means by a bare name."""
-    kept = sheet.opened[Key.PLACES].split()
-    for one in (one for one in sheet.values[Key.PLACES].split() if one not in kept):
-        if one.startswith("@"):
-            how = BY_ID.get(actor.platform, BY_ID["slack"])
-            return f"I can't look up {one[:40]} by name. Write the ID from their profile, like `{how}`."
-        if actor.is_operator and ":" not in one and one != "and" and TERMINAL not in platforms:
-            return f"Say which platform “{one[:40]}” is on, like `slack:#eng` or `discord:4567`."
-    return ""
 
 
 def _name(actor: Actor, place: Place) -> str:

@@ -9,9 +9,10 @@ from whenbot.platforms.cards import Strong
 from whenbot.schedules.inspection import Inspection
 from whenbot.schedules.rights import Act
 from whenbot.schedules.sheets import Checked, Faulty
+from whenbot.web.checking import editor_of
 from whenbot.web.pages import news
 from whenbot.web.pages.forms import form_for
-from whenbot.web.pages.frame import editor_of, framed
+from whenbot.web.pages.frame import framed
 from whenbot.web.pages.offers import acts_for
 from whenbot.web.pages.preview import TIMES
 from whenbot.web.site import Visit, Visitor
