@@ -168,3 +168,10 @@ async def test_a_database_that_hangs_is_red_and_is_asked_only_once(stage, bot, m
 async def test_a_database_that_cannot_be_read_is_red_even_at_the_start(stage, bot, monitor):
     await bot.database.write(lambda it: it.exec_driver_sql("DROP TABLE pulse"))
     assert await monitor.after(alive=False) == ["database"]
+
+
+@slack
+async def test_overdue_work_is_red_on_a_platform_that_was_never_served(stage, bot, monitor):
+    await import_into(bot, "when,to,text\nevery hour,discord:4567,hello")
+    assert await monitor.after(minutes=5) == []
+    assert await monitor.after(hours=2) == ["work"]

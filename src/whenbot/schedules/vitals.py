@@ -25,24 +25,25 @@ class Vital(StrEnum):
 def failing(connection: Connection, here: Collection[str], now: datetime) -> list[Vital]:
     """`here` are the platforms that this process has a token for, or is connected to."""
     signs = pulses.latest(connection)
-    expected = {*here, *_served_elsewhere(connection, signs, now)}
+    # Nobody expects a terminal to stay open.
+    in_use = pulses.with_active_schedules(connection) - {TERMINAL} - _removed(signs, now)
+    expected = {*here, *(in_use & signs.keys())}
     claiming = {name for name in expected if _is_within(signs.get(name, Signs()).claimed_at, SILENT_AFTER, now)}
     connected = {name for name in expected if _is_within(signs.get(name, Signs()).connected_at, SILENT_AFTER, now)}
     troubles = {
         # Nothing is claimed for a platform that has never connected, and that is no fault of the clock's.
         Vital.CLOCK: (expected and not claiming) or connected - claiming,
-        Vital.WORK: any(health.is_behind(connection, name, now) for name in expected),
+        Vital.WORK: any(health.is_behind(connection, name, now) for name in expected | in_use),
         Vital.PLATFORMS: expected - connected,
     }
     return [vital for vital, trouble in troubles.items() if trouble]
 
 
-def _served_elsewhere(connection: Connection, signs: dict[str, Signs], now: datetime) -> list[str]:
-    """One that stays silent while another is served has been taken out. Nobody expects a terminal to stay open."""
+def _removed(signs: dict[str, Signs], now: datetime) -> set[str]:
+    """One that stays silent while another is served has been taken out."""
     last = {name: max(filter(None, its), default=None) for name, its in signs.items() if name != TERMINAL}
     bot_runs = any(_is_within(at, SILENT_AFTER, now) for at in last.values())
-    kept = [name for name, at in last.items() if not bot_runs or _is_within(at, REMOVED_AFTER, now)]
-    return [name for name in kept if pulses.has_active_schedules(connection, name)]
+    return {name for name, at in last.items() if bot_runs and not _is_within(at, REMOVED_AFTER, now)}
 
 
 def _is_within(at: datetime | None, span: timedelta, now: datetime) -> bool:

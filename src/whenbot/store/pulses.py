@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
+from whenbot.store.planning import platforms
 from whenbot.store.states import Status
 from whenbot.store.tables import pulse, schedule
 
@@ -26,6 +27,6 @@ def latest(connection: Connection) -> dict[str, Signs]:
     return {platform: Signs(*times) for platform, *times in rows}
 
 
-def has_active_schedules(connection: Connection, platform: str) -> bool:
-    query = select(schedule.c.id).filter_by(platform=platform, status=Status.ACTIVE).limit(1)
-    return connection.execute(query).first() is not None
+def with_active_schedules(connection: Connection) -> set[str]:
+    one = select(schedule.c.id).filter_by(status=Status.ACTIVE).limit(1)
+    return {name for name in platforms(connection, schedule) if connection.scalar(one.filter_by(platform=name))}
