@@ -33,7 +33,7 @@ class Rows:
             return OPERATOR
         return await identify(bot.adapter, bot.database, bot.settings, stage.workspace, stage.ids[name])
 
-    async def schedule(self, kind="prompt", author="owner", where="eng", when="every hour", **fields):
+    async def schedule(self, kind="prompt", author="owner", where="eng", when="every hour", private=True, **fields):
         """`fields` are its columns and its options."""
         stage = self._stage
         options = Options(**{name: fields.pop(name) for name in fields.keys() & Options.model_fields})
@@ -44,7 +44,7 @@ class Rows:
             author=stage.ids[author],
             rule_json=read_phrase(when, Viewpoint(START, find_zone("America/New_York"))).dumps(),
             options_json=options.dumps(),
-            targets=(Place(platform=stage.platform, id=stage.ids[where]),),
+            targets=(Place(platform=stage.platform, id=stage.ids[where], private=private),),
         )
         (added,) = await self.database.write(schedules.add, [new])
         return await self.database.read(schedules.get, added.id)

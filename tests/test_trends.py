@@ -92,9 +92,13 @@ async def test_roll_ups_equal_a_direct_count_whatever_the_order_of_events(bot, r
     monkeypatch.setattr(rollups, "BATCH", 4)
     dice, database = random.Random(seed), rows.database
     seen_by = {
-        (await rows.schedule("message", "member")).id: (None, "admin", "member"),
-        (await rows.schedule()).id: (None, "admin"),
-        (await rows.schedule("message", "member", workspace="elsewhere")).id: (None,),
+        (await rows.schedule("message", "member", private=False)).id: (None, "admin", "member"),
+        (await rows.schedule("message", "member", "secret")).id: (None, "member"),
+        (await rows.schedule("message", "admin", private=False)).id: (None, "admin"),
+        (await rows.schedule("message", "admin", "secret")).id: (None, "admin"),
+        (await rows.schedule(private=False)).id: (None, "admin"),
+        (await rows.schedule()).id: (None,),
+        (await rows.schedule("message", "member", private=False, workspace="elsewhere")).id: (None,),
     }
     stored, running, stale = await bot.stored(), [], None
     expected = {who: Counter() for who in (None, "admin", "member")}
@@ -179,7 +183,7 @@ async def test_the_bookkeeper_leaves_the_newest_runs_and_rests_between_batches_w
 
 
 async def test_erasing_a_person_takes_their_id_from_the_roll_ups_and_lowers_no_counter(bot, stage, rows, web):
-    schedule, member = await rows.schedule("message", "member"), stage.ids["member"]
+    schedule, member = await rows.schedule("message", "member", private=False), stage.ids["member"]
     await rows.run(schedule)
     await roll_up(rows)
     await rows.run(schedule)

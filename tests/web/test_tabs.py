@@ -151,3 +151,12 @@ async def test_only_the_operator_is_told_what_is_overdue(stage, rows, visit):
     await rows.schedule("message", next_slot=START - timedelta(minutes=5))
     assert "Overdue schedules" in (await visit("operator", "/tokens")).text
     assert not (await visit("owner")).all("#problems")
+
+
+async def test_an_admins_report_leaves_out_other_peoples_private_schedules_and_says_so(stage, bot, visit):
+    for place in ("#eng", "me", stage.tag("secret")):
+        await stage.command("member", f'remind {place} in 5 minutes "hello"')
+    await bot.advance(minutes=5)
+    for name, runs, withheld in (("admin", "1 run,", True), ("member", "3 runs", False), ("operator", "3 runs", False)):
+        page = await visit(name, "/report")
+        assert (runs in page.text, "private ones are left out" in page.text) == (True, withheld)

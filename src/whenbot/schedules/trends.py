@@ -1,4 +1,4 @@
-"""How the schedules in a person's lists have fared day by day, in counts only. A day is one in UTC."""
+"""How the schedules that a person may know about have fared day by day, in counts only. A day is one in UTC."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -39,6 +39,7 @@ class Period:
 class Trends:
     days: tuple[Period, ...]  # every one, ending with today
     total: Period
+    withholds: bool  # it has other people's schedules, but only the public ones
 
 
 async def trends(database: Database, actor: Actor, days: int, now: datetime) -> Trends:
@@ -46,11 +47,12 @@ async def trends(database: Database, actor: Actor, days: int, now: datetime) -> 
     if not 1 <= days <= MOST_DAYS:
         raise BadInput(f"Trends cover from 1 to {MOST_DAYS} days. Try 30.", about="days")
     wanted = range(day_of(now) - days + 1, day_of(now) + 1)
-    found = await database.read(rollups.by_day, scope, wanted, now)
+    found = await database.read(rollups.by_day, scope, wanted, now, actor.id)
     each, total = [found[day] for day in wanted], Counts()
     for counts in each:
         total.update(counts)
-    return Trends(tuple(map(_period, wanted, each)), _period(wanted[0], total))
+    withholds = not (actor.is_operator or scope.author)
+    return Trends(tuple(map(_period, wanted, each)), _period(wanted[0], total), withholds)
 
 
 def spent_in(counts: Counts) -> Spent:

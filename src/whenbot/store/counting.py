@@ -14,7 +14,7 @@ from whenbot.store.figures import DUE, LATENESS, OWN_RUN, saves_a_turn
 from whenbot.store.planning import has
 from whenbot.store.schedules import Scope
 from whenbot.store.states import Kind, RunStatus
-from whenbot.store.tables import charge, delivery, run, schedule
+from whenbot.store.tables import charge, delivery, place, run, schedule
 
 # In milliseconds, from 10 ms to three weeks. Whatever is later still goes in the last.
 BUCKETS = tuple(step * 10**power for power in range(9) for step in (10, 15, 20, 30, 50, 70))[:-3]
@@ -46,6 +46,7 @@ class Counts(Counter[str]):
 class Cell(NamedTuple):
     whose: Scope
     day: int
+    public: bool | None = None  # whether its schedules' every place is a public channel; None for both sorts
 
 
 _now = bindparam("now", type_=run.c.created_at.type)
@@ -68,7 +69,9 @@ def _day(at: ColumnElement[Any]) -> ColumnElement[int]:
 
 
 _given = batches.each("ids")
-_WHOSE = schedule.c["platform", "workspace", "author"]
+_not_open = place.c.private | (place.c.platform != schedule.c.platform)
+_is_private = has(select(place.c.id).where(place.c.schedule_id == schedule.c.id, _not_open))
+_WHOSE = (*schedule.c["platform", "workspace", "author"], case((_is_private, 0), else_=1).label("public"))
 _asked_a_model = (run.c.kind != Kind.MESSAGE) & has(select(charge.c.id).where(charge.c.run_id == run.c.id))
 _RUNS = select(
     *(*_WHOSE, _day(DUE), *run.c["kind", "outcome", "gate"]),
@@ -91,7 +94,7 @@ def runs(connection: Connection, ids: Collection[str], whose: ColumnElement[bool
     query = select(*by, func.count(), func.sum(case((lateness > 0, lateness), else_=0))).group_by(*by)
     found: dict[Cell, Counts] = defaultdict(Counts)
     for row in connection.execute(query, {"ids": ids, "now": now}):
-        platform, workspace, author, day, kind, outcome, gate, own, turned, bucket, count, late_by = row
+        platform, workspace, author, public, day, kind, outcome, gate, own, turned, bucket, count, late_by = row
         its = {Measure.TURNS.value: count * turned}
         if own:
             its[f"{Measure.RUNS} {platform} {kind} {outcome}"] = count
@@ -99,7 +102,7 @@ def runs(connection: Connection, ids: Collection[str], whose: ColumnElement[bool
         if own and bucket:
             its[f"{Measure.LATE} {platform} {kind} {bucket}"] = count
             its[f"{Measure.LATENESS} {platform} {kind}"] = int(late_by)
-        found[Cell(Scope(platform, workspace, author), day)].update(its)
+        found[Cell(Scope(platform, workspace, author), day, bool(public))].update(its)
     return found
 
 
@@ -108,9 +111,11 @@ def charges(
 ) -> dict[Cell, Counts]:
     """Those that are final. A conversation's are in no scope but the widest."""
     each = list(_CHARGES.where(charge.c.id.in_(_given), whose, CHARGE_IS_FINAL).subquery().c)
-    query = select(*each[:4], *map(func.sum, each[4:])).group_by(*each[:4])
+    query = select(*each[:5], *map(func.sum, each[5:])).group_by(*each[:5])
     measures = (Measure.INPUT, Measure.OUTPUT, Measure.SPEND, Measure.ASSUMED)
     return {
-        Cell(Scope(platform, workspace, author), day): Counts(dict(zip(measures, map(int, sums), strict=True)))
-        for platform, workspace, author, day, *sums in connection.execute(query, {"ids": ids, "now": now})
+        Cell(Scope(platform, workspace, author), day, bool(public)): Counts(
+            dict(zip(measures, map(int, sums), strict=True))
+        )
+        for platform, workspace, author, public, day, *sums in connection.execute(query, {"ids": ids, "now": now})
     }

@@ -1,4 +1,4 @@
-"""Keeps `counting`'s counts by day, for each author, each workspace and the whole installation.
+"""Keeps `counting`'s counts by day, for each author, each workspace's public schedules and the whole installation.
 
 A row is counted once it is final, in the transaction that records that it has been. That record is a watermark over
 ids, and a list of exceptions on either side of it, so no run is written to. Readers add whatever is not yet counted.
@@ -7,6 +7,7 @@ ids, and a list of exceptions on either side of it, so no run is written to. Rea
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -36,15 +37,22 @@ _theirs = rollup.c.id.in_(batches.each("ids"))
 _KEPT = select(rollup.c.id, rollup.c.counts_json).where(_theirs)
 
 
-def by_day(connection: Connection, scope: Scope, days: Sequence[int], now: datetime) -> dict[int, Counts]:
-    """`scope` is one that `rights.scope` gives. Only the widest has `ALL_TIME`."""
-    kept = _kept(connection, [Cell(scope, day) for day in days])
+def by_day(
+    connection: Connection, scope: Scope, days: Sequence[int], now: datetime, reader: str = ""
+) -> dict[int, Counts]:
+    """`scope` is one that `rights.scope` gives. Only the widest has `ALL_TIME`, and others' private schedules."""
+    parts: Sequence[tuple[Scope, bool | None]]
+    parts = [(scope, True), (replace(scope, author=reader), False)] if scope.platform else [(scope, None)]
+    kept = _kept(connection, [Cell(whose, day, public) for day in days for whose, public in parts])
     for source in SOURCES:
         if ids := watermarks.uncounted(connection, source.table):
             for cell, counts in _spread(source.counts(connection, ids, unindexed(*scope.clauses()), now)).items():
                 if cell in kept:
                     kept[cell].update(counts)
-    return {cell.day: counts for cell, counts in kept.items()}
+    found = {day: Counts() for day in days}
+    for cell, counts in kept.items():
+        found[cell.day].update(counts)
+    return found
 
 
 def ready(connection: Connection, source: Source, horizon: str, now: datetime) -> list[str]:
@@ -90,15 +98,16 @@ def _spread(found: Mapping[Cell, Counts]) -> dict[Cell, Counts]:
 
 def _containing(cell: Cell) -> Iterator[Cell]:
     yield from (Cell(Scope(), ALL_TIME), Cell(Scope(), cell.day))
-    if cell.whose.platform:
-        yield Cell(Scope(cell.whose.platform, cell.whose.workspace), cell.day)
+    if cell.whose.platform and cell.public:
+        yield cell._replace(whose=Scope(cell.whose.platform, cell.whose.workspace))
     if cell.whose.author:
         yield cell
 
 
 def _id(cell: Cell) -> str:
     """The day comes first, so that new rows are written together."""
-    return " ".join([str(cell.day), *(part for part in vars(cell.whose).values() if part is not None)])
+    sort = {True: "public", False: "private", None: None}[cell.public]
+    return " ".join(part for part in (str(cell.day), *vars(cell.whose).values(), sort) if part is not None)
 
 
 def _kept(connection: Connection, cells: Collection[Cell]) -> dict[Cell, Counts]:

@@ -24,6 +24,7 @@ async def show(request: Request, visit: Visitor, days: int = DAYS) -> Response:
     found = await trends(visit.site.database, visit.actor, days, visit.now)
     shown = {
         "total": found.total,
+        "withholds": found.withholds,
         "successes": _count(found.total, SUCCESSES),
         "failures": _count(found.total, FAILURES),
         "plots": _plots(found.days),
