@@ -110,3 +110,21 @@ async def test_without_javascript_an_edit_changes_only_what_was_touched(stage, s
     await page.get_by_role("button", name="Save changes").click()
     await expect(page.locator(".times time").first).to_contain_text("4am")
     await expect(page.get_by_label("Text", exact=True)).to_have_value("one\n\n  two & <three>")
+
+
+async def test_leaving_a_changed_editor_asks_first_and_saving_does_not(stage, signed_in):
+    page, asked = await signed_in(), []
+
+    async def stay(dialog):
+        asked.append(dialog.type)
+        await dialog.dismiss()
+
+    page.on("dialog", stay)
+    await page.goto("/scheduler/new")
+    await page.get_by_label("Text", exact=True).fill("Standup")
+    await page.get_by_label("When", exact=True).fill("every day at 4am")
+    async with page.expect_event("dialog"):
+        await page.get_by_role("link", name="Report").click(no_wait_after=True)
+    await page.get_by_role("button", name="Schedule it").click()
+    await expect(page.get_by_role("status")).to_contain_text("is scheduled")
+    assert asked == ["beforeunload"]

@@ -4,6 +4,8 @@ import asyncio
 
 from tests.bot import id_in, on
 from tests.web.markup import Page
+from whenbot.config.errors import StoreUnavailable
+from whenbot.schedules.passes import Passes
 from whenbot.store import people
 
 slack = on("slack")
@@ -125,3 +127,26 @@ async def test_the_preview_is_in_the_readers_zone_and_clock_and_does_not_ask_who
     assert times == [f"{day} Feb, 15:00" for day in ("Thu 12", "Fri 13", "Sat 14", "Sun 15", "Mon 16")]
     assert "whenever" in (await preview("whenever")).text
     assert (await preview("")).text == ""
+
+
+@slack
+async def test_a_form_outlasts_a_passing_fault(stage, bot, visit, monkeypatch):
+    async def fail(*_):
+        raise StoreUnavailable("It is locked.")
+
+    form, text = await visit("member", "/scheduler/new"), 'one "<b>"\n  two'
+    with monkeypatch.context() as patch:
+        patch.setattr(Passes, "find", fail)
+        page = await form.press("Schedule it", **STANDUP | {"text": text})
+    assert (page.status, "Nothing was saved" in page.text, await bot.stored()) == (503, True, [])
+    await page.press("Try again")
+    assert (await bot.only()).text == text
+
+
+@slack
+async def test_someone_who_was_signed_out_gets_their_words_back_as_text(stage, bot, visit):
+    form = await visit("member", "/scheduler/new")
+    form.browser.cookies.clear()
+    page = await form.press("Schedule it", **STANDUP | {"text": "</pre><b>Hello</b>"})
+    assert (page.status, "Nothing was saved" in page.text, await bot.stored()) == (401, True, [])
+    assert {"</pre><b>Hello</b>", STANDUP["when"], "#eng"} <= set(page.texts("pre"))

@@ -14,6 +14,7 @@ from whenbot.schedules.passes import NotSignedIn
 from whenbot.schedules.rights import NeedsConfirmation
 from whenbot.schedules.tasks import NoSuchTask
 from whenbot.schedules.views import NoSuchSchedule
+from whenbot.web import unsaved
 from whenbot.web.problems import Problem, Refused, answer, code_of
 from whenbot.web.rendering import page
 
@@ -29,7 +30,12 @@ async def refuse(request: Request, error: Exception) -> Response:
     if request.url.path.startswith(_FOR_PROGRAMS):
         problem = Problem(error=message, code=code_of(status), fields=_fields(error))
         return answer(status, error.problem if isinstance(error, Refused) else problem, _headers(request, status))
-    return page(request, "signed_out.html" if status == 401 else "refusal.html", status, message=message)
+    posted = await unsaved.posted_in(request) if status in (401, 503) else {}
+    template = "signed_out.html" if status == 401 else "refusal.html"
+    response = page(request, template, status, message=message, posted=posted, words=unsaved.words_in(posted))
+    # A button returns to the page that it was pressed on, and this one's address may take only a POST.
+    response.headers["Referrer-Policy"] = "strict-origin"
+    return response
 
 
 def explained(error: Exception) -> tuple[int, str]:

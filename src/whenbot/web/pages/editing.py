@@ -12,10 +12,10 @@ from whenbot.web.checking import check, editor_of
 from whenbot.web.pages import news, resending
 from whenbot.web.pages.forms import form_for
 from whenbot.web.pages.frame import framed
-from whenbot.web.pages.preview import typed_in
 from whenbot.web.pages.schedule import schedule_page
 from whenbot.web.pages.sheets import Opening
 from whenbot.web.site import Visit, Visitor
+from whenbot.web.unsaved import typed_in
 
 router = APIRouter()
 

@@ -15,6 +15,7 @@ from whenbot.web.pages.reader import Reader
 from whenbot.web.pages.sheets import Opening
 from whenbot.web.rendering import page
 from whenbot.web.site import session, site_of
+from whenbot.web.unsaved import typed_in
 
 router = APIRouter()
 TIMES = 5
@@ -42,10 +43,6 @@ async def preview(
     typed = await preview_of(sheet, opening, Viewpoint(now, zone, clock24, date_order, holidays=holidays))
     reader = Reader(zone or find_zone(site.settings.timezone), clock24, now)
     return page(request, "preview.html", typed=typed, reader=reader)
-
-
-async def typed_in(request: Request) -> dict[str, str]:
-    return {name: value for name, value in (await request.form()).items() if isinstance(value, str)}
 
 
 async def preview_of(sheet: Sheet, opening: Opening, viewpoint: Viewpoint) -> Preview | None:

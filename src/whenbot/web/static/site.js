@@ -30,6 +30,20 @@ function previewAsTyped(form, panel) {
 const panel = document.querySelector("[data-follows]");
 if (panel) previewAsTyped(panel.closest("form"), panel);
 
+function warnBeforeLeaving(form) {
+  const contents = () => new URLSearchParams(new FormData(form)).toString();
+  // A form that came back unsaved has something to lose from the start.
+  const saved = form.dataset.unsaved === "if-changed" ? contents() : null;
+  let sending = false;
+  form.addEventListener("submit", () => (sending = true));
+  addEventListener("beforeunload", (event) => {
+    if (!sending && contents() !== saved) event.preventDefault();
+    sending = false;
+  });
+}
+
+document.querySelectorAll("form[data-unsaved]").forEach(warnBeforeLeaving);
+
 // A browser has a clipboard only over https and on loopback.
 for (const button of navigator.clipboard ? document.querySelectorAll("[data-copies]") : []) {
   button.hidden = false;
