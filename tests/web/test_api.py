@@ -219,3 +219,17 @@ async def test_a_place_that_only_chat_or_the_terminal_could_find_is_refused(stag
     answer = await member.post("/api/schedules", json=STANDUP | {"to": "#eng,@other"})
     assert answer.json()["error"] == "I can't look up @other by name. Give their user ID, like `slack:U0123`."
     assert await bot.stored() == []
+
+
+@slack
+async def test_a_phrases_own_start_or_end_replaces_one_that_was_not_sent(stage, web):
+    api, address = await web.program("member"), "/api/schedules/standup"
+    added = (await api.post("/api/schedules", json=STANDUP | {"start": "1 March", "end": "10 times"})).json()
+    same = (await api.patch(address, json={key: added[key] for key in ("text", "when", "to", "zone")})).json()
+    assert (same["when"], same["next"]) == (added["when"], added["next"])
+    later = (await api.patch(address, json={"when": added["when"].replace("3pm", "4pm")})).json()
+    assert later["next"] == "2026-03-02T21:00:00Z"
+    longer = (await api.patch(address, json={"when": "every day at 10am, until 1 June"})).json()
+    assert (longer["next"], "1 Jun" in longer["when"]) == ("2026-03-01T15:00:00Z", True)
+    both = await api.patch(address, json={"when": "every day at 9am, until 1 May", "end": "1 July"})
+    assert refusal(both) == (422, "invalid", {"end"})

@@ -22,8 +22,9 @@ from whenbot.schedules.sheets.offers import OF_AGENTS, Offer, offer_for
 from whenbot.schedules.sheets.reading import read_sheet
 from whenbot.schedules.sheets.saving import Checked, commit
 from whenbot.schedules.sheets.sheet import Errors, Key, Sheet
+from whenbot.schedules.sheets.times import with_whole_phrase
 from whenbot.schedules.sheets.writing import blank_sheet, sheet_of
-from whenbot.store import saved_prompts
+from whenbot.store import saved_prompts, schedules
 from whenbot.store.database import Database
 from whenbot.store.records import Place, Schedule
 from whenbot.store.states import Status
@@ -51,6 +52,15 @@ class Editor:
             return sheet_of(before, actor.platform)
         zone = (await self.viewpoint(actor, now)).zone
         return blank_sheet(actor.platform, await self._usual_targets(actor), zone_name(zone) if zone else "", now)
+
+    async def amended(self, actor: Actor, reference: str, sent: Mapping[str, str], now: datetime) -> Sheet:
+        """Opened and filled at once, for someone who has not seen the fields that they leave out."""
+        sheet = await self.open(actor, reference, now)
+        if sheet.schedule_id and Key.WHEN in sent:
+            before = await self.database.read(schedules.get, sheet.schedule_id)
+            if rule := before.sound_rule:
+                sent = with_whole_phrase(sent, rule, await self.viewpoint(actor, now))
+        return sheet.filled(sent)
 
     async def offer(self, actor: Actor, sheet: Sheet) -> Offer:
         return await self._offer((await self._find(actor, sheet.schedule_id))[1], sheet)

@@ -1,6 +1,7 @@
 """The five fields that say when: a rule into them, and them into a rule."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -85,6 +86,17 @@ def revised_rule(sheet: Sheet, before: Rule | None, viewpoint: Viewpoint) -> Rul
     start = before.start.replace(microsecond=0).isoformat() if elapsed else _day(before.start, before)
     rule = read_rule({**sheet.values, Key.START: start}, viewpoint)
     return replace(rule, start_implied=True) if isinstance(rule, Rule) else rule
+
+
+def with_whole_phrase(sent: Mapping[str, str], before: Rule, viewpoint: Viewpoint) -> dict[str, str]:
+    """For someone who sends only some fields. A start or end in their phrase replaces one that they did not send."""
+    when = sent.get(Key.WHEN, "")
+    if before.repeats and when == before.describe():
+        # To read it again would lose the start that it counts from.
+        return {key: value for key, value in sent.items() if key != Key.WHEN}
+    alone = read_rule({Key.WHEN: when, Key.ZONE: sent.get(Key.ZONE) or before.zone_name}, viewpoint)
+    own = write_rule(alone if isinstance(alone, Rule) else None)
+    return {**{key: "" for key in _BOUNDS if own[key]}, **sent}
 
 
 def _rule(when: str, preset: Preset, bounds: dict[Key, str], viewpoint: Viewpoint, errors: Errors) -> Rule | None:

@@ -24,7 +24,7 @@ async def save(
     also: Callable[[Connection, Schedule], None] = lambda *_: None,
 ) -> Schedule:
     editor, actor, now = editor_of(caller.site), caller.actor, caller.now
-    sheet = (await editor.open(actor, reference, now)).filled(_typed(fields))
+    sheet = await editor.amended(actor, reference, _typed(fields), now)
     if version not in (None, sheet.version):
         raise _changed(sheet)
     if isinstance(checked := await check(caller, sheet), Faulty):
