@@ -146,11 +146,25 @@ async def test_a_token_is_shown_once_and_can_be_revoked(stage, bot, web, visit):
 
 
 @slack
-async def test_only_the_operator_is_told_what_is_overdue(stage, rows, visit):
+async def test_the_operator_is_told_what_is_overdue_and_an_owner_only_that_something_is(stage, rows, visit):
     assert not (await visit("operator")).all("#problems")
     await rows.schedule("message", next_slot=START - timedelta(minutes=5))
     assert "Overdue schedules" in (await visit("operator", "/tokens")).text
-    assert not (await visit("owner")).all("#problems")
+    (told,) = (await visit("owner")).texts("[aria-labelledby=problems] li")
+    assert told.startswith("Work on Slack is over a minute late.")
+    assert not (await visit("admin")).all("#problems")
+
+
+@slack
+async def test_an_agent_is_overdue_while_nothing_takes_up_its_run(stage, bot, visit):
+    async def state(**elapsed):
+        bot.now += timedelta(**elapsed)
+        return (await visit("owner", "/heartbeat")).texts(".band .pill")
+
+    await stage.command("owner", "routine every hour in #eng: keep an eye on #support")
+    assert await state() == ["Healthy"]
+    await (await visit("owner", "/heartbeat")).press("Wake")
+    assert await state(minutes=2) == ["Overdue"]
 
 
 async def test_an_admins_report_leaves_out_other_peoples_private_schedules_and_says_so(stage, bot, visit):
@@ -160,3 +174,10 @@ async def test_an_admins_report_leaves_out_other_peoples_private_schedules_and_s
     for name, runs, withheld in (("admin", "1 run,", True), ("member", "3 runs", False), ("operator", "3 runs", False)):
         page = await visit(name, "/report")
         assert (runs in page.text, "private ones are left out" in page.text) == (True, withheld)
+
+
+@slack
+async def test_only_the_agent_whose_slot_has_passed_is_overdue(stage, rows, visit):
+    for agent, minutes in (("early", 5), ("late", -5)):
+        await rows.schedule("routine", agent=agent, next_slot=START + timedelta(minutes=minutes))
+    assert (await visit("owner", "/heartbeat")).texts(".band .pill") == ["Healthy", "Overdue"]

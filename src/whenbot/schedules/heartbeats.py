@@ -9,6 +9,7 @@ from enum import StrEnum, auto
 from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import Views
+from whenbot.store import health
 from whenbot.store import heartbeats as stored
 from whenbot.store.database import Database
 from whenbot.store.heartbeats import Ended
@@ -52,6 +53,7 @@ class Routine:
     schedule: Schedule  # has its status, its next slot and its failures in a row
     phase: Phase | None
     last: Beat | None
+    overdue: bool
 
     @property
     def interval(self) -> str:
@@ -75,6 +77,7 @@ async def heartbeats(database: Database, views: Views, actor: Actor, now: dateti
     readable.sort(key=lambda one: (-one.failures, one.options.agent, one.created_at, one.id))
     by_id = {one.id: one for one in readable}
     phases = await database.read(stored.phases, readable)
+    overdue = await database.read(health.overdue_among, readable, now)
     ended = await database.read(stored.latest, by_id, tuple(Outcome), RECENT)
     counts = await database.read(stored.totals, by_id, now - timedelta(days=TOTALS_DAYS))
     beats = [Beat(by_id[one.schedule_id], one.finished_at, Fate.of(one.outcome), one.duration) for one in ended]
@@ -82,7 +85,7 @@ async def heartbeats(database: Database, views: Views, actor: Actor, now: dateti
     last = {beat.schedule.id: beat for beat in reversed(beats)}
     by_agent: dict[str, dict[str, Routine]] = defaultdict(dict)
     for one in readable:
-        by_agent[one.options.agent][one.id] = Routine(one, phases.get(one.id), last.get(one.id))
+        by_agent[one.options.agent][one.id] = Routine(one, phases.get(one.id), last.get(one.id), one.id in overdue)
     return [
         Heartbeat(
             agent,

@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from sqlalchemy import Connection
 
 from whenbot.config.settings import TERMINAL
+from whenbot.schedules.actors import Actor
 from whenbot.store import health, pulses
 from whenbot.store.pulses import Signs
 
@@ -37,6 +38,11 @@ def failing(connection: Connection, here: Collection[str], now: datetime) -> lis
         Vital.PLATFORMS: expected - connected,
     }
     return [vital for vital, trouble in troubles.items() if trouble]
+
+
+def is_behind_for(connection: Connection, actor: Actor, now: datetime) -> bool:
+    """An owner may know this much of their own platform, and no more, since it covers other workspaces."""
+    return actor.is_owner and not actor.is_operator and health.is_behind(connection, actor.platform, now)
 
 
 def _removed(signs: dict[str, Signs], now: datetime) -> set[str]:

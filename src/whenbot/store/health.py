@@ -1,11 +1,14 @@
 """What is wrong just now, as far as the rows show."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
+from whenbot.store import batches
 from whenbot.store.deliveries import is_in
 from whenbot.store.planning import platforms, unindexed
+from whenbot.store.records import Schedule
 from whenbot.store.states import DeliveryStatus as State
 from whenbot.store.states import RunStatus, Status
 from whenbot.store.tables import delivery, run, schedule
@@ -55,6 +58,19 @@ def is_behind(connection: Connection, platform: str, now: datetime) -> bool:
         connection.execute(select(table.c.id).where(table.c.platform == platform, *conditions).limit(1)).first()
         for _, table, conditions in _overdue(now, run.c.platform == platform)
     )
+
+
+def overdue_among(connection: Connection, some: Collection[Schedule], now: datetime) -> set[str]:
+    """The ids of those with a slot, run or post that is overdue."""
+    found: set[str] = set()
+    for platform in {one.platform for one in some}:
+        for _, table, conditions in _overdue(now, run.c.platform == platform):
+            query = select(schedule.c.id if table is schedule else run.c.schedule_id).distinct()
+            query = query.join_from(delivery, run, delivery.c.run_id == run.c.id) if table is delivery else query
+            theirs = query.selected_columns[0].in_(batches.each("ids"))
+            query = query.where(table.c.platform == platform, theirs, *conditions)
+            found.update(connection.scalars(query, {"ids": [one.id for one in some]}))
+    return found
 
 
 def _overdue(now: datetime, among: ColumnElement[bool]) -> list[tuple[str, Table, tuple[ColumnElement[bool], ...]]]:

@@ -4,6 +4,7 @@ from functools import partial
 
 from fastapi import Request, Response
 
+from whenbot.schedules import vitals
 from whenbot.timing import find_zone
 from whenbot.web.checking import editor_of
 from whenbot.web.pages import news
@@ -27,6 +28,7 @@ async def framed(request: Request, visit: Visit, template: str, status: int = 20
         "acts_for": partial(acts_for, actor),
         "news": await news.news_for(request, visit),
         "problems": await visit.site.operations.views.problems(visit.now) if actor.is_operator else [],
+        "behind": await visit.site.database.read(vitals.is_behind_for, actor, visit.now),
     }
     response = page(request, template, status, **frame, **values)
     if news.COOKIE in request.cookies:
