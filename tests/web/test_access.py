@@ -8,6 +8,7 @@ from fastapi.routing import iter_route_contexts
 from tests.bot import START, id_in, on
 from tests.site import csrf_in
 from tests.web.markup import Page
+from whenbot.config.settings import Settings
 from whenbot.store import people, tasks
 from whenbot.store.records import Task
 
@@ -128,3 +129,9 @@ async def test_a_confirmation_cannot_be_dictated_and_a_button_leads_only_to_our_
         page.browser.cookies.delete("whenbot_news")
         page.browser.cookies.set("whenbot_news", planted)
         assert "Call-us" not in (await page.browser.get("/tokens")).text
+
+
+def test_the_sites_address_drops_a_default_port_as_a_browser_does(monkeypatch):
+    for given, port in (("https://a.test:443/", ""), ("http://a.test:80", ""), ("https://a.test:80", ":80")):
+        monkeypatch.setenv("WHENBOT_WEB_URL", given)
+        assert Settings().site == f"{given.partition(':')[0]}://a.test{port}"

@@ -104,7 +104,8 @@ class Settings(BaseSettings):
     def _origin(cls, url: str | None) -> str | None:
         if url and not re.fullmatch(r"https?://[^/?#@]+/?", url):
             raise ValueError("give the dashboard a host of its own, with no path, like https://whenbot.example.com")
-        return url and url.lower().removesuffix("/")
+        # A browser leaves the default port out of the origin that it sends.
+        return url and re.sub(r"^(https://.+):443$|^(http://.+):80$", r"\1\2", url.lower().removesuffix("/"))
 
     @property
     def listener(self) -> tuple[str, int] | None:
