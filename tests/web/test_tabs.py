@@ -181,3 +181,10 @@ async def test_only_the_agent_whose_slot_has_passed_is_overdue(stage, rows, visi
     for agent, minutes in (("early", 5), ("late", -5)):
         await rows.schedule("routine", agent=agent, next_slot=START + timedelta(minutes=minutes))
     assert (await visit("owner", "/heartbeat")).texts(".band .pill") == ["Healthy", "Overdue"]
+
+
+@slack
+async def test_an_address_that_makes_no_sense_is_refused_in_plain_words(stage, visit):
+    for address, name in (("/scheduler?kind=x", "kind"), ("/report?days=abc", "days")):
+        page = await visit("member", address)
+        assert (page.status, f"I can't use the “{name}” in that address." in page.text) == (422, True)

@@ -30,6 +30,8 @@ async def refuse(request: Request, error: Exception) -> Response:
     if request.url.path.startswith(_FOR_PROGRAMS):
         problem = Problem(error=message, code=code_of(status), fields=_fields(error))
         return answer(status, error.problem if isinstance(error, Refused) else problem, _headers(request, status))
+    if isinstance(error, RequestValidationError):
+        message = _in_plain_words(request, error)
     posted = await unsaved.posted_in(request) if status in (401, 503) else {}
     template = "signed_out.html" if status == 401 else "refusal.html"
     response = page(request, template, status, message=message, posted=posted, words=unsaved.words_in(posted))
@@ -63,6 +65,13 @@ def explained(error: Exception) -> tuple[int, str]:
             return error.status_code, "There is no such page." if error.status_code == 404 else error.detail
     log.error("A web request failed", exc_info=error)
     return 500, wording.OUR_FAULT
+
+
+def _in_plain_words(request: Request, error: RequestValidationError) -> str:
+    names = " or ".join(f"“{name}”" for name in _fields(error))
+    if request.method == "POST":
+        return f"I can't use the {names} in that form, so nothing was saved. Go back, and reload the page."
+    return f"I can't use the {names} in that address. Take it out, and choose from the page."
 
 
 def _headers(request: Request, status: int) -> dict[str, str]:

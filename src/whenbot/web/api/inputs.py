@@ -18,7 +18,13 @@ Word = Annotated[str, Field(max_length=_LONGEST_WORD, pattern=STORABLE)]
 Limit = Annotated[int, Field(ge=1, le=200)]
 Id = Annotated[str, Path(max_length=_LONGEST_WORD, pattern=STORABLE)]
 Reference = Annotated[
-    str, Path(max_length=_LONGEST_WORD, pattern=STORABLE, description="Its id or name.", examples=["standup"])
+    str,
+    Path(
+        max_length=_LONGEST_WORD,
+        pattern=STORABLE,
+        description="Its id, or a name with no `/` in it.",
+        examples=["standup"],
+    ),
 ]
 
 
@@ -35,7 +41,7 @@ class ScheduleFields(Body):
         "A person's token may also say `#eng` or `me`, and their new schedule goes to their DM unless this is given. "
         "The operator's must name each platform.",
     )
-    name: Text | None = Field(None, description="It can stand in for the id.")
+    name: Text | None = Field(None, description="It can stand in for the id, but not in a URL if it has a `/`.")
     description: Text | None = None
     status: Literal["active", "paused"] | None = None
     zone: Text | None = Field(None, description="Like `Europe/Berlin`. The caller's own unless given.")
