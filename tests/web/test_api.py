@@ -208,3 +208,28 @@ async def test_a_wrong_method_is_told_all_the_right_ones(stage, bot, web):
     answer = await web.stranger().put("/api/schedules/standup")
     assert (answer.status_code, answer.headers["Allow"]) == (405, "GET, HEAD, PATCH, DELETE")
     assert (await web.stranger().head("/api/schedules/standup")).status_code == 401
+
+
+@slack
+async def test_a_place_that_only_chat_or_the_terminal_could_find_is_refused(stage, bot, web):
+    operator, member = await web.program("operator"), await web.program("member")
+    for to in ("#eng", "me", "slack:#eng,me"):
+        answer = await operator.post("/api/schedules", json=STANDUP | {"to": to})
+        assert (refusal(answer), "which platform" in answer.text) == ((422, "invalid", {"to"}), True)
+    answer = await member.post("/api/schedules", json=STANDUP | {"to": "#eng,@other"})
+    assert answer.json()["error"] == "I can't look up @other by name. Give their user ID, like `slack:U0123`."
+    assert await bot.stored() == []
+
+
+@slack
+async def test_a_phrases_own_start_or_end_replaces_one_that_was_not_sent(stage, web):
+    api, address = await web.program("member"), "/api/schedules/standup"
+    added = (await api.post("/api/schedules", json=STANDUP | {"start": "1 March", "end": "10 times"})).json()
+    same = (await api.patch(address, json={key: added[key] for key in ("text", "when", "to", "zone")})).json()
+    assert (same["when"], same["next"]) == (added["when"], added["next"])
+    later = (await api.patch(address, json={"when": added["when"].replace("3pm", "4pm")})).json()
+    assert later["next"] == "2026-03-02T21:00:00Z"
+    longer = (await api.patch(address, json={"when": "every day at 10am, until 1 June"})).json()
+    assert (longer["next"], "1 Jun" in longer["when"]) == ("2026-03-01T15:00:00Z", True)
+    both = await api.patch(address, json={"when": "every day at 9am, until 1 May", "end": "1 July"})
+    assert refusal(both) == (422, "invalid", {"end"})

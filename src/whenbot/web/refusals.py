@@ -14,6 +14,7 @@ from whenbot.schedules.passes import NotSignedIn
 from whenbot.schedules.rights import NeedsConfirmation
 from whenbot.schedules.tasks import NoSuchTask
 from whenbot.schedules.views import NoSuchSchedule
+from whenbot.web import unsaved
 from whenbot.web.problems import Problem, Refused, answer, code_of
 from whenbot.web.rendering import page
 
@@ -29,7 +30,14 @@ async def refuse(request: Request, error: Exception) -> Response:
     if request.url.path.startswith(_FOR_PROGRAMS):
         problem = Problem(error=message, code=code_of(status), fields=_fields(error))
         return answer(status, error.problem if isinstance(error, Refused) else problem, _headers(request, status))
-    return page(request, "signed_out.html" if status == 401 else "refusal.html", status, message=message)
+    if isinstance(error, RequestValidationError):
+        message = _in_plain_words(request, error)
+    posted = await unsaved.posted_in(request) if status in (401, 503) else {}
+    template = "signed_out.html" if status == 401 else "refusal.html"
+    response = page(request, template, status, message=message, posted=posted, words=unsaved.words_in(posted))
+    # A button returns to the page that it was pressed on, and this one's address may take only a POST.
+    response.headers["Referrer-Policy"] = "strict-origin"
+    return response
 
 
 def explained(error: Exception) -> tuple[int, str]:
@@ -57,6 +65,13 @@ def explained(error: Exception) -> tuple[int, str]:
             return error.status_code, "There is no such page." if error.status_code == 404 else error.detail
     log.error("A web request failed", exc_info=error)
     return 500, wording.OUR_FAULT
+
+
+def _in_plain_words(request: Request, error: RequestValidationError) -> str:
+    names = " or ".join(f"“{name}”" for name in _fields(error))
+    if request.method == "POST":
+        return f"I can't use the {names} in that form, so nothing was saved. Go back, and reload the page."
+    return f"I can't use the {names} in that address. Take it out, and choose from the page."
 
 
 def _headers(request: Request, status: int) -> dict[str, str]:

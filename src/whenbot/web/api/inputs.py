@@ -18,7 +18,13 @@ Word = Annotated[str, Field(max_length=_LONGEST_WORD, pattern=STORABLE)]
 Limit = Annotated[int, Field(ge=1, le=200)]
 Id = Annotated[str, Path(max_length=_LONGEST_WORD, pattern=STORABLE)]
 Reference = Annotated[
-    str, Path(max_length=_LONGEST_WORD, pattern=STORABLE, description="Its id or name.", examples=["standup"])
+    str,
+    Path(
+        max_length=_LONGEST_WORD,
+        pattern=STORABLE,
+        description="Its id, or a name with no `/` in it.",
+        examples=["standup"],
+    ),
 ]
 
 
@@ -31,10 +37,11 @@ class ScheduleFields(Body):
     when: Text | None = Field(None, description="As in chat: “every weekday at 9:25am”, an ISO time, or cron.")
     to: Text | None = Field(
         None,
-        description="Places, with commas between: `slack:C0123`, `discord:@4567`, `#eng`, `me`. "
-        "A person's new schedule goes to their DM unless this is given.",
+        description="Places, with commas between: `slack:#eng`, `slack:C0123`, `discord:@4567`. People go by ID. "
+        "A person's token may also say `#eng` or `me`, and their new schedule goes to their DM unless this is given. "
+        "The operator's must name each platform.",
     )
-    name: Text | None = Field(None, description="It can stand in for the id.")
+    name: Text | None = Field(None, description="It can stand in for the id, but not in a URL if it has a `/`.")
     description: Text | None = None
     status: Literal["active", "paused"] | None = None
     zone: Text | None = Field(None, description="Like `Europe/Berlin`. The caller's own unless given.")
