@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 BATCH = 500
 # Messages are claimed this far ahead, so that a burst's rows are written before its first post is due.
-LEAD = timedelta(seconds=1)
+LEAD = timedelta(seconds=3)
 
 
 @dataclass
