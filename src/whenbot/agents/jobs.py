@@ -17,7 +17,7 @@ from whenbot.cards.readers import for_reader
 from whenbot.cards.schedule import draft_card, schedule_card
 from whenbot.platforms.cards import Card
 from whenbot.platforms.posts import Address
-from whenbot.schedules import rights
+from whenbot.schedules import privacy
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.clauses import Clauses, read_gate, write_arguments, write_gate
 from whenbot.schedules.drafts import OnlyADraft
@@ -205,7 +205,7 @@ class Jobs:
         return {"done": shown, "schedule": self._described(schedule) if fit else schedule.id}
 
     def _may_know(self, view: View) -> bool:
-        return view.readable and rights.fit_for_model(self.actor, view.schedule)
+        return view.readable and privacy.fit_for_model(self.actor, view.schedule)
 
     def _read(self, zone: str, read: Callable[[Viewpoint], Reading | Question]) -> Reading:
         try:

@@ -9,7 +9,7 @@ from whenbot.cards.lists import schedule_line
 from whenbot.cards.posts import as_post
 from whenbot.platforms.cards import Card
 from whenbot.platforms.posts import Post
-from whenbot.schedules import rights
+from whenbot.schedules import privacy, rights
 from whenbot.schedules.views import View
 from whenbot.store.records import Entry, Schedule
 from whenbot.store.states import LIVE, Deed
@@ -19,7 +19,7 @@ _COUNTED = {Deed.CREATED: "new schedule", Deed.MOVED: "move", Deed.PAUSED: "paus
 
 
 def entry_post(entry: Entry, of: Schedule, log_channel: str, now: datetime) -> Post:
-    open = rights.fit_for_log(of, log_channel)
+    open = privacy.fit_for_log(of, log_channel)
     news = _NEWS.get(entry.deed, "A run of this failed").format(wording.shorten(entry.person_name, 40))
     # Any other reason may name a private place that the schedule has since been moved out of.
     if entry.deed is Deed.PAUSED and (entry.detail in rights.ORPHANED or (open and entry.detail == of.reason != "")):

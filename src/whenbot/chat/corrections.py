@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
 
-from whenbot.schedules import rights
+from whenbot.schedules import privacy
 from whenbot.schedules.actors import Actor
 from whenbot.store import latest, remarks
 from whenbot.store.records import Schedule
@@ -17,4 +17,4 @@ def corrected(connection: Connection, actor: Actor, now: datetime) -> tuple[Sche
     saved = latest.last_saved(connection, actor.platform, actor.id, now - _JUST)
     if saved is None or remarks.count_by(connection, actor.platform, actor.id, saved.at):
         return None
-    return (saved.schedule, saved.said_in == actor.channel) if rights.can_name(actor, saved.schedule, True) else None
+    return (saved.schedule, saved.said_in == actor.channel) if privacy.can_name(actor, saved.schedule, True) else None

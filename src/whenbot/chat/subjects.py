@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from whenbot.platforms.events import Typed, Via
 from whenbot.platforms.posts import Address
-from whenbot.schedules import rights
+from whenbot.schedules import privacy, rights
 from whenbot.schedules.actors import Actor
 from whenbot.store import deliveries, remarks, runs, schedules
 from whenbot.store.options import Replies
@@ -56,4 +56,4 @@ def subject_of(connection: Connection, actor: Actor, event: Typed, conversation:
     old = (post.finished_at or now) < now - _ABOUT_THEIR_OWN
     if not replying and (old or remarks.cleared_after(connection, conversation, post.id)):
         return Subject()
-    return Subject(replying, schedule, run.id, seen, carried=rights.may_carry(schedule, post.channel))
+    return Subject(replying, schedule, run.id, seen, carried=privacy.may_carry(schedule, post.channel))

@@ -8,7 +8,7 @@ from whenbot.chat.pending import Pending
 from whenbot.config.errors import BadInput
 from whenbot.platforms.cards import Card
 from whenbot.platforms.events import Placement, Reply, Upload
-from whenbot.schedules import rights
+from whenbot.schedules import privacy
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import View
 
@@ -33,5 +33,5 @@ class Visit:
 
     def reply(self, card: Card, about: Iterable[View]) -> Reply:
         """In private, unless everyone who would see it may know of these schedules."""
-        fit = all(rights.fit_for_audience(self.actor, view.schedule) for view in about)
+        fit = all(privacy.fit_for_audience(self.actor, view.schedule) for view in about)
         return Reply(card, Placement.USUAL if fit else Placement.PRIVATE)

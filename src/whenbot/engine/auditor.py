@@ -15,7 +15,7 @@ from whenbot.engine import setbacks
 from whenbot.engine.pacing import Pacing
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.posts import Fault, PlatformError
-from whenbot.schedules import rights
+from whenbot.schedules import privacy
 from whenbot.schedules.vetting import vet_again, wanted_pings
 from whenbot.store import schedules
 from whenbot.store.database import Database
@@ -42,7 +42,7 @@ async def audit(
         if isinstance(error, PlatformError) and error.fault is not Fault.TARGET:
             raise
         return schedule.but(checked_at=now), str(error)
-    exposure = rights.exposure(schedule)
+    exposure = privacy.exposure(schedule)
     return schedule, exposure and f"{exposure} Resume it if that is what you want."
 
 
@@ -101,5 +101,5 @@ class Auditor:
 
 
 def _what_is_checked(one: Schedule) -> Hashable:
-    whose = one.workspace, one.author, one.origin, one.kind, one.confirmed, rights.is_confined(one), one.uses_tools
+    whose = one.workspace, one.author, one.origin, one.kind, one.confirmed, privacy.is_confined(one), one.uses_tools
     return *whose, one.targets, one.sources, one.recipients, one.each, *wanted_pings(one)

@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput, NotAllowed
-from whenbot.schedules import pauses, rights, trail
+from whenbot.schedules import pauses, privacy, rights, trail
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.finding import Finder
 from whenbot.schedules.rights import Act
@@ -175,6 +175,6 @@ def _is_anothers_reminder(actor: Actor, one: Schedule) -> bool:
 
 
 def _check_resuming(actor: Actor, one: Schedule, channels: Collection[str]) -> None:
-    rights.check_act(actor, Act.RESUME, one, actor.is_operator or rights.can_read(actor, one, channels))
+    rights.check_act(actor, Act.RESUME, one, actor.is_operator or privacy.can_read(actor, one, channels))
     if one.author in actor.policy.blocked:
         raise NotAllowed("Its author is blocked.")

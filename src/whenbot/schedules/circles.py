@@ -6,7 +6,7 @@ What a run keeps is marked with its circle: every private channel and DM that it
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from whenbot.schedules import rights
+from whenbot.schedules import privacy
 from whenbot.store.records import Place, Schedule
 
 
@@ -25,7 +25,7 @@ class Circle:
 
     @staticmethod
     def around(schedule: Schedule) -> "Circle":
-        return Circle.of(schedule.sources, schedule.targets + schedule.recipients, rights.is_confined(schedule))
+        return Circle.of(schedule.sources, schedule.targets + schedule.recipients, privacy.is_confined(schedule))
 
     def admits(self, mark: str) -> bool:
         return self.known.issuperset(mark.split())

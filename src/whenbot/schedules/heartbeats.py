@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 
-from whenbot.schedules import rights
+from whenbot.schedules import privacy, rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import Views
 from whenbot.store import health
@@ -109,7 +109,7 @@ async def _alerts(database: Database, views: Views, actor: Actor, by_id: Mapping
     return [
         Alert(by_id[one.schedule_id], one.finished_at, one.reason or one.outcome.replace("_", " "), bool(one.transient))
         for one in failed
-        if is_theirs(one) or rights.in_circle(actor, one.circle, channels)
+        if is_theirs(one) or privacy.in_circle(actor, one.circle, channels)
     ]
 
 

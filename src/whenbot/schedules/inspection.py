@@ -8,7 +8,7 @@ from pydantic import JsonValue, TypeAdapter
 from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput, NotAllowed
-from whenbot.schedules import rights
+from whenbot.schedules import privacy, rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import NoSuchSchedule, View, Views
 from whenbot.store import heartbeats, history, runs
@@ -154,9 +154,9 @@ class Inspection:
         others = [one for one in past.deliveries if (one.platform, one.channel) not in named]
         asked = {one.channel for one in others if one.platform == actor.platform and not one.is_person}
         channels = await self.views.readable(actor, asked | {*(run.circle or "").split()}) if actor.id else set()
-        posts = [one for one in past.deliveries if rights.can_read_delivery(actor, schedule, one, channels)]
-        result = actor.is_operator or rights.can_read_result(actor, schedule, run, channels)
-        workings = actor.is_operator or rights.can_read_workings(actor, schedule, run, channels)
+        posts = [one for one in past.deliveries if privacy.can_read_delivery(actor, schedule, one, channels)]
+        result = actor.is_operator or privacy.can_read_result(actor, schedule, run, channels)
+        workings = actor.is_operator or privacy.can_read_workings(actor, schedule, run, channels)
         trace = _TRACE.validate_json(run.trace_json or "[]")
         # A message's words are kept only in its posts.
         sent = POST.validate_json(posts[0].post_json).text if posts and run.kind is Kind.MESSAGE else ""

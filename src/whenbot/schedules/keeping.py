@@ -7,7 +7,7 @@ from datetime import datetime
 from whenbot.config.definitions import AgentDefinition
 from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
-from whenbot.schedules import budgets, limits, rights, saved
+from whenbot.schedules import budgets, limits, privacy, rights, saved
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.operations import Operations
 from whenbot.store import charges, notes, saved_prompts, switches, workspaces
@@ -52,7 +52,7 @@ class Keeping:
         if actor.is_operator:
             return found, 0
         channels = await self.operations.views.readable(actor, {id for note in found for id in note.circle.split()})
-        visible = [note for note in found if rights.can_read_note(actor, note, channels)]
+        visible = [note for note in found if privacy.can_read_note(actor, note, channels)]
         return visible, len(found) - len(visible)
 
     async def forget_notes(self, actor: Actor, reference: str) -> int:

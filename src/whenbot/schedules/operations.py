@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from whenbot.config.errors import BadInput, NotAllowed, WhenbotError
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
-from whenbot.schedules import pauses, rights, saved, shaping, transitions
+from whenbot.schedules import pauses, privacy, rights, saved, shaping, transitions
 from whenbot.schedules.actors import Actor, Agency
 from whenbot.schedules.checks import Catalogue, Checks
 from whenbot.schedules.drafts import Draft, OnlyADraft
@@ -137,7 +137,7 @@ class Operations:
             earliest = (schedule.next_slot or now) - timedelta(microseconds=1)
             schedule = schedule.but(next_slot=_first_slot(schedule.rule, earliest, now))
         schedule = await self.checks.to_save(actor, schedule, now)
-        if exposure := rights.exposure(schedule):
+        if exposure := privacy.exposure(schedule):
             raise BadInput(f"{exposure} That was not so when I proposed it. Ask me again.")
         if draft.act is Act.CREATE:
             (schedule,) = await self.save(actor, [schedule])
@@ -207,7 +207,7 @@ def _agreed(
     if actor.is_operator:
         return schedule
     again = f"{twin.id} already sends the same thing there, at the same time." if twin else ""
-    doubt, agreed = f"{again} {rights.exposure(schedule)}".strip(), rights.with_exposure_agreed(schedule)
+    doubt, agreed = f"{again} {privacy.exposure(schedule)}".strip(), privacy.with_exposure_agreed(schedule)
     by_model = any(rights.needs_a_click(actor, draft.act, one) for one in (schedule, before or schedule))
     if by_model or (twin and actor.agency is Agency.CONVERSATION):
         raise OnlyADraft(Draft(draft.act, agreed, draft.new_rule, doubt))

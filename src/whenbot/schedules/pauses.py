@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput
-from whenbot.schedules import rights, room, routines, trail, waiting
+from whenbot.schedules import privacy, rights, room, routines, trail, waiting
 from whenbot.schedules.actors import Actor
 from whenbot.store import deliveries, runs, schedules
 from whenbot.store.records import Schedule
@@ -61,8 +61,8 @@ def resume(connection: Connection, by: Actor, checked: Schedule, now: datetime) 
     if current.status is Status.ACTIVE:
         return current
     # Resuming is agreement only to what the owner was shown as the reason for the pause.
-    if (exposure := rights.exposure(current)) and current.reason.startswith(exposure):
-        current = rights.with_exposure_agreed(current)
+    if (exposure := privacy.exposure(current)) and current.reason.startswith(exposure):
+        current = privacy.with_exposure_agreed(current)
     if resumed := _start(connection, by, current, now, now):
         return resumed
     raise BadInput(

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
-from whenbot.schedules import rights, routines
+from whenbot.schedules import privacy, rights, routines
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.proposals import Revision
@@ -66,7 +66,7 @@ class Switching:
                 raise BadInput(f"{schedule.id} is a {schedule.kind}, and not a routine. `run {schedule.id}` runs it.")
             return schedule.id
         live = await self.database.read(schedules.of_kind, Kind.ROUTINE, LIVE)
-        ids = [one.id for one in live if rights.can_name(actor, one, False) and reference in ("", one.options.agent)]
+        ids = [one.id for one in live if privacy.can_name(actor, one, False) and reference in ("", one.options.agent)]
         if not ids:
             raise BadInput("There is no routine to wake. Make one with `routine every hour: INSTRUCTION`.")
         if len(ids) > 1:

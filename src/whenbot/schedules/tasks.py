@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from whenbot.config.errors import BadInput
-from whenbot.schedules import rights
+from whenbot.schedules import privacy, rights
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.views import Views
 from whenbot.store import tasks
@@ -46,4 +46,4 @@ class Tasks:
         here = [one for one in found if one.platform == actor.platform]
         here = [one for one in here if one.workspace == actor.workspace or one.author == actor.id]
         channels = await self.views.readable(actor, {id for one in here for id in one.circle.split()})
-        return [one for one in here if rights.can_read_note(actor, one, channels)]
+        return [one for one in here if privacy.can_read_note(actor, one, channels)]

@@ -12,7 +12,7 @@ from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Role
-from whenbot.schedules import budgets, rights
+from whenbot.schedules import budgets, privacy, rights
 from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.rights import Act
 from whenbot.store import deliveries, gates, health, listing, runs, schedules, switches, turns
@@ -69,7 +69,7 @@ class Views:
     async def find(self, actor: Actor, reference: str, act: Act = Act.VIEW) -> tuple[View, Actor]:
         """The schedule with this id or name, if the actor may `act` on it; and the actor as known in its workspace."""
         called = await self._database.read(schedules.called, reference)
-        found = [one for one in called if rights.can_name(actor, one, by_id=one.id == reference.lower())]
+        found = [one for one in called if privacy.can_name(actor, one, by_id=one.id == reference.lower())]
         if not found:
             rights.admit(actor)
             raise NoSuchSchedule(f"I can't find a schedule called “{reference[:80]}”. `list` shows their ids.")
@@ -120,7 +120,7 @@ class Views:
         """It may be from before the schedule was moved, or one that was held and never posted."""
         if run is not None and view.readable:
             channels = set() if actor.is_operator else await self.readable(actor, (run.circle or "").split())
-            if actor.is_operator or rights.can_read_result(actor, view.schedule, run, channels):
+            if actor.is_operator or privacy.can_read_result(actor, view.schedule, run, channels):
                 return view, run
         raise BadInput(f"{view.schedule.id} has no result that I can show you.")
 
@@ -180,7 +180,7 @@ class Views:
             one.run for one in past if not (actor.is_owner and rights.is_author(actor, readable[one.run.schedule]))
         ]
         channels = await self.readable(actor, {id for run in others for id in (run.circle or "").split()})
-        return [one for one in past if rights.can_see_run(actor, readable[one.run.schedule], one.run, channels)]
+        return [one for one in past if privacy.can_see_run(actor, readable[one.run.schedule], one.run, channels)]
 
     async def undelivered_notices(self, actor: Actor, now: datetime) -> list[str]:
         week_ago = now - health.NOTICES_SHOWN_FOR
@@ -196,7 +196,7 @@ class Views:
         others = [one for one in found if not rights.is_author(actor, one) and rights.in_workspace(actor, one)]
         places = [place for one in others for place in one.places if place.platform == actor.platform]
         channels = await self.readable(actor, {one.id for one in places if not (one.is_person or one.is_group)})
-        return tuple(View(one, rights.can_read(actor, one, channels)) for one in found)
+        return tuple(View(one, privacy.can_read(actor, one, channels)) for one in found)
 
     async def _reads(self, actor: Actor, channel_id: str) -> bool:
         adapter, key = self._adapters[actor.platform], (actor.platform, actor.workspace, channel_id)

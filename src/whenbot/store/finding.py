@@ -57,7 +57,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class Reader:
-    """Has the database count and page by the rule of `rights.can_read`."""
+    """Has the database count and page by the rule of `privacy.can_read`."""
 
     id: str
     channels: frozenset[str]

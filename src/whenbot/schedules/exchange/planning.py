@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from whenbot.config.errors import BadInput
-from whenbot.schedules import rights, trail, transitions
+from whenbot.schedules import privacy, rights, trail, transitions
 from whenbot.schedules.exchange.cells import State, Whose, ids_in
 from whenbot.schedules.exchange.drafting import Drafting
 from whenbot.schedules.exchange.exporting import as_seen_by, row_of
@@ -161,9 +161,9 @@ class Planner:
 
     async def _checked(self, number: int, schedule: Schedule) -> Schedule:
         schedule = await self._checks.to_save(self._actor, schedule, self._now)
-        if schedule.sources and not self._actor.is_operator and (exposure := rights.exposure(schedule)):
+        if schedule.sources and not self._actor.is_operator and (exposure := privacy.exposure(schedule)):
             self.plan.exposures.setdefault(exposure, []).append(number)
-            return rights.with_exposure_agreed(schedule)
+            return privacy.with_exposure_agreed(schedule)
         return schedule
 
     def _has_had_its_turn(self, row: Row, ended: Schedule) -> bool:
