@@ -3,6 +3,7 @@ import shutil
 from contextlib import nullcontext
 
 import pytest
+from hypothesis import settings
 
 from tests.bot import Bot
 from tests.postgres import Cluster
@@ -16,6 +17,8 @@ from tests.stages.terminal import TerminalStage
 from whenbot.store.database import Database
 
 STAGES = {"slack": SlackStage, "discord": DiscordStage, "terminal": TerminalStage}
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):

@@ -56,6 +56,9 @@ def _values(form):
         if node.tag == "select":
             value = (node.css_first("option[selected]") or node.css_first("option")).attributes["value"]
         else:
-            value = node.text() if node.tag == "textarea" else (node.attributes["value"] or "").replace("\n", "")
+            value = node.text() if node.tag == "textarea" else node.attributes["value"] or ""
+            # A browser drops line breaks from a one-line box.
+            if node.tag == "input" and node.attributes.get("type") != "hidden":
+                value = value.replace("\n", "")
         values[node.attributes["name"]] = value or ""
     return values

@@ -62,7 +62,7 @@ def write_csv(rows: Sequence[Row]) -> str:
     writer = csv.writer(out := io.StringIO())
     writer.writerow(KEYS[field] for field in _COLUMNS)
     for cells in map(attrgetter(*_COLUMNS), rows):
-        writer.writerow([cell and formulas.guarded(cell) for cell in cells])
+        writer.writerow([cell and formulas.guarded(cell.lstrip(" ")) for cell in cells])
     return out.getvalue()
 
 

@@ -180,6 +180,8 @@ def _finish(cursor: Cursor, hour: int, minute: int, second: int, dial: Dial, mar
     marked = _exactness(cursor) or marked
     if not (meridiem or marked) and (hour > 12 or hour == 0 or cursor.word in UNITS or cursor.word in MONTHS):
         return None
+    if not (meridiem or marked) and cursor.word == "times":
+        return None  # starting Monday, 10 times
     if hour > 24 and not (meridiem or minute) and _steps_within_a_day(cursor):
         return None  # every hour at 45
     if minute > 59 or second > 59 or hour * HOUR + minute * MINUTE + second > DAY:
