@@ -29,7 +29,7 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session")
 def cluster(request):
     """None, unless the tests are run with --postgres."""
-    with Cluster() if request.config.getoption("--postgres") else nullcontext() as started:
+    with Cluster(synced=False) if request.config.getoption("--postgres") else nullcontext() as started:
         yield started
 
 
@@ -49,9 +49,12 @@ def _own_home(tmp_path, monkeypatch, cluster):
     monkeypatch.setenv("WHENBOT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("WHENBOT_TIMEZONE", "America/New_York")
     monkeypatch.setenv("WHENBOT_WEB", "off")
-    if cluster:
-        monkeypatch.setenv("WHENBOT_DATABASE_URL", cluster.new_database())
     monkeypatch.chdir(tmp_path)
+    if url := cluster and cluster.new_database():
+        monkeypatch.setenv("WHENBOT_DATABASE_URL", url)
+    yield
+    if url:
+        cluster.drop(url)  # or a run would leave gigabytes
 
 
 @pytest.fixture(scope="session")

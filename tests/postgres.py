@@ -23,6 +23,10 @@ def _programs():
 
 
 class Cluster:
+    def __init__(self, synced=True):
+        """Unless it is `synced`, it outlives its own crash but not the machine's."""
+        self._synced = synced
+
     def __enter__(self):
         self._folder = Path(tempfile.mkdtemp(prefix="whenbot-postgres-"))
         if _USER:
@@ -39,7 +43,7 @@ class Cluster:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder}"
+        options = f"-p {self._port} -h 127.0.0.1 -k {self._folder} -c fsync={self._synced}"
         self._run("pg_ctl", "start", "--wait", f"--log={self._folder}/log", f"--options={options}")
 
     def crash(self):
@@ -51,6 +55,11 @@ class Cluster:
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
+
+    def drop(self, url):
+        server, _, name = url.rpartition("/")
+        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
     def _run(self, program, *arguments, check=True):
         command = [_programs() / program, *arguments, f"--pgdata={self._folder}/data"]

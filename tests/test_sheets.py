@@ -38,6 +38,10 @@ DAILY = {"text": "Sum it up", "when": "every day at 9am"}
             "every month on the 1st at 9am, starting Sun 1 Mar 2026",
         ),
         ({"when": "9am", "preset": "weekly", "start": "2 March"}, "every Monday at 9am, starting Mon 2 Mar 2026"),
+        (
+            {"when": "daily at 3pm", "start": "1 March", "end": "10 times"},
+            "every day at 3pm, starting Sun 1 Mar 2026, until Tue 10 Mar 2026",
+        ),
         ({"when": "1 March at noon", "preset": "monthly"}, "every month on the 1st at 12pm"),
         ({"when": "4 July 8am", "preset": "yearly", "end": "never"}, "every year on 4 July at 8am"),
         ({"when": "0 9 * * 1", "end": "until 1 May"}, "cron 0 9 * * 1, until Fri 1 May 2026"),

@@ -180,7 +180,7 @@ def _finish(cursor: Cursor, hour: int, minute: int, second: int, dial: Dial, mar
     marked = _exactness(cursor) or marked
     if not (meridiem or marked) and (hour > 12 or hour == 0 or cursor.word in UNITS or cursor.word in MONTHS):
         return None
-    if not (meridiem or marked) and cursor.word == "times":
+    if not meridiem and cursor.word == "times":
         return None  # starting Monday, 10 times
     if hour > 24 and not (meridiem or minute) and _steps_within_a_day(cursor):
         return None  # every hour at 45
