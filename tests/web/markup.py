@@ -55,6 +55,8 @@ def _values(form):
     for node in form.css("input:not([type=radio]), input[checked], textarea, select"):
         if node.tag == "select":
             value = (node.css_first("option[selected]") or node.css_first("option")).attributes["value"]
+        elif node.attributes.get("type") == "hidden":
+            value = node.attributes["value"]
         else:
             value = node.text() if node.tag == "textarea" else (node.attributes["value"] or "").replace("\n", "")
         values[node.attributes["name"]] = value or ""

@@ -224,7 +224,7 @@ async def test_a_place_that_only_chat_or_the_terminal_could_find_is_refused(stag
 @slack
 async def test_a_phrases_own_start_or_end_replaces_one_that_was_not_sent(stage, web):
     api, address = await web.program("member"), "/api/schedules/standup"
-    added = (await api.post("/api/schedules", json=STANDUP | {"start": "1 March", "end": "10 times"})).json()
+    added = (await api.post("/api/schedules", json=STANDUP | {"start": "1 March", "end": "1 April"})).json()
     same = (await api.patch(address, json={key: added[key] for key in ("text", "when", "to", "zone")})).json()
     assert (same["when"], same["next"]) == (added["when"], added["next"])
     later = (await api.patch(address, json={"when": added["when"].replace("3pm", "4pm")})).json()
