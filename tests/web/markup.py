@@ -58,9 +58,6 @@ def _values(form):
         elif node.attributes.get("type") == "hidden":
             value = node.attributes["value"]
         else:
-            value = node.text() if node.tag == "textarea" else node.attributes["value"] or ""
-            # A browser drops line breaks from a one-line box.
-            if node.tag == "input" and node.attributes.get("type") != "hidden":
-                value = value.replace("\n", "")
+            value = node.text() if node.tag == "textarea" else (node.attributes["value"] or "").replace("\n", "")
         values[node.attributes["name"]] = value or ""
     return values
