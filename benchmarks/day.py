@@ -45,7 +45,7 @@ async def main(folder: Path) -> None:
             site.pages["/status"] = "<p>Up</p>"
             for n in range(RUNS):
                 gate = f"when {site.url}/status changes" * (n % 2)
-                await slack.command("owner", f"prompt every day at 4am {gate} (name p{n}): read {site.url}/status")
+                await slack.command("owner", f"prompt every day at 4am {gate} (name p{n}): {n}. read {site.url}/status")
             for hour in range(HOURS):
                 await asyncio.sleep((began := first + hour * SECONDS) - time.time())
                 site.pages["/status"] = f"<p>Hour {hour}</p>"
