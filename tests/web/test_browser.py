@@ -3,13 +3,12 @@
 import os
 import re
 import shutil
-import socket
 
 import pytest
 from playwright.async_api import async_playwright, expect
 
 from tests.bot import id_in, on
-from tests.test_processes import printed_until, running
+from tests.processes import free_address, printed_until, running
 
 pytestmark = [pytest.mark.browser, pytest.mark.timeout(180), on("slack")]
 expect.set_options(timeout=20_000)
@@ -29,8 +28,7 @@ async def chromium():
 @pytest.fixture
 async def signed_in(chromium, stage, model):
     """Opens a window as the owner. The test fails if the browser complains of anything, as of the content policy."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    address = free_address()
     complaints = []
 
     async def open_window(**options):
