@@ -132,9 +132,11 @@ class Sender:
         self._dms[person] = answer["channel"]["id"]
 
     async def _post(self, message: Message, where: Json, more: bool, deadline: float) -> Receipt:
-        channel = where["channel"]
+        channel, payload = where["channel"], message.formatted() | where
+        # A burst's posts are then all built before any is sent, which keeps each step's code in the processor's cache.
+        await asyncio.sleep(0)
         try:
-            answer = await self._as_member("chat.postMessage", channel, deadline, json=message.formatted() | where)
+            answer = await self._as_member("chat.postMessage", channel, deadline, json=payload)
         except Refusal as error:
             if error.retry_after is not None:
                 error.everywhere = self._crowding.is_everywhere(channel, error.retry_after)

@@ -65,7 +65,7 @@ def record(connection: Connection, settings: Settings, holder: str, attempts: Se
             sending.settle(connection, delivery.id, holder, DeliveryStatus.PENDING, **_progress(delivery, result))
     if sent:
         sending.mark_sent(connection, sent, now)
-        runs.succeed_if_delivered(connection, [id for id, _ in sent], now)
+        runs.succeed_if_delivered(connection, list(filter(None, posted)), now)
         chronicle.note(connection, logging.INFO, "Posted.", posted)
     for run in runs.get_many(connection, recovering) if recovering else ():
         if run.outcome is Outcome.SUCCEEDED:

@@ -99,14 +99,14 @@ def record(connection: Connection, of: Schedule, slot: datetime, outcome: Outcom
 
 
 def take_back(connection: Connection, schedule_id: str) -> datetime | None:
-    """Removes the run that was claimed ahead of its slot, if there is one and that has not come, and gives the slot."""
+    """Removes any runs that were claimed ahead of slots that have not come, and gives the first such slot."""
     early = select(delivery.c.run_id).where(delivery.c.run_id == run.c.id, delivery.c.status == DeliveryStatus.EARLY)
     query = select(run).where(*_unfinished(connection, schedule_id), unindexed(run.c.slot.is_not(None)), has(early))
-    for one in Run.all_of(connection.execute(query)):
+    ahead = Run.all_of(connection.execute(query))
+    for one in ahead:
         connection.execute(delete(delivery).where(delivery.c.run_id == one.id))
         connection.execute(delete(run).where(run.c.id == one.id))
-        return one.slot
-    return None
+    return min((one.due_at for one in ahead), default=None)
 
 
 def skipped_ahead(connection: Connection, schedule_id: str, now: datetime) -> list[datetime]:
@@ -141,17 +141,17 @@ def finish(connection: Connection, ids: Collection[str], outcome: Outcome, reaso
 _SUCCEED = (
     update(run)
     .where(
-        run.c.id.in_(select(delivery.c.run_id).where(delivery.c.id.in_(batches.each("sent")))),
-        run.c.status == RunStatus.DELIVERING,
-        ~select(delivery.c.id).where(delivery.c.run_id == run.c.id, delivery.c.status != DeliveryStatus.SENT).exists(),
+        run.c.id.in_(batches.each("ids")),
+        unindexed(run.c.status == RunStatus.DELIVERING),
+        ~has(select(delivery.c.id).where(delivery.c.run_id == run.c.id, delivery.c.status != DeliveryStatus.SENT)),
     )
     .values(status=RunStatus.DONE, outcome=Outcome.SUCCEEDED, reason=None, finished_at=bindparam("now"))
 )
 
 
-def succeed_if_delivered(connection: Connection, sent: Sequence[str], now: datetime) -> None:
-    """Closes the runs of these deliveries, where all of a run's deliveries have receipts."""
-    connection.execute(_SUCCEED, {"sent": sent, "now": now})
+def succeed_if_delivered(connection: Connection, ids: Collection[str], now: datetime) -> None:
+    """Closes those of these runs whose deliveries all have receipts."""
+    connection.execute(_SUCCEED, {"ids": ids, "now": now})
 
 
 def get(connection: Connection, id: str) -> Run:

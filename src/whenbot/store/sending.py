@@ -12,7 +12,7 @@ from whenbot.store.deliveries import ON_PLATFORM, POST, UNBEGUN, is_in
 from whenbot.store.states import DeliveryStatus as State
 from whenbot.store.tables import delivery, pace
 
-_WINDOW = 500
+_WINDOW = 200
 
 
 class Taken(NamedTuple):
