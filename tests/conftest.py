@@ -1,5 +1,6 @@
 import os
 import shutil
+import zlib
 from contextlib import nullcontext
 
 import pytest
@@ -17,6 +18,7 @@ from tests.stages.terminal import TerminalStage
 from whenbot.store.database import Database
 
 STAGES = {"slack": SlackStage, "discord": DiscordStage, "terminal": TerminalStage}
+PLATFORMS = ("slack", "discord")
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
@@ -24,6 +26,16 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="store in a PostgreSQL server that the tests start")
     parser.addoption("--specs", action="store_true", help="check each payload against the schemas in ../shared/specs")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that names no platform is about Whenbot, so a quick run needs it on only one. Its name decides which."""
+    for item in items:
+        if hasattr(item, "callspec") and not any("stage" in mark.args[0] for mark in item.iter_markers("parametrize")):
+            other = PLATFORMS[zlib.crc32(item.originalname.encode()) % 2]
+            if item.callspec.params.get("stage") == other:
+                item.add_marker("thorough")
 
 
 @pytest.fixture(scope="session")
@@ -71,7 +83,7 @@ def _migrated(tmp_path, _empty_database, cluster):
         shutil.copy(_empty_database, tmp_path / "home")
 
 
-@pytest.fixture(params=["slack", "discord"])
+@pytest.fixture(params=PLATFORMS)
 async def stage(request, monkeypatch, _migrated):
     async with STAGES[request.param]() as stage:
         for name, value in stage.env.items():

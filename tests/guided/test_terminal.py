@@ -20,7 +20,8 @@ WHENBOT = Path(sysconfig.get_path("scripts")) / "whenbot"
 def converse(keys):
     """Types each answer once its question shows. Gives the exit code and all that showed."""
     screen, terminal = os.openpty()
-    command = ["setsid", "--ctty", "--wait", WHENBOT, "init"]
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    command = ["env", "--default-signal=INT", "setsid", "--ctty", "--wait", WHENBOT, "init"]
     with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal) as process:
         os.close(terminal)
         shown, answered = "", 0

@@ -10,7 +10,7 @@ from playwright.async_api import async_playwright, expect
 from tests.bot import id_in, on
 from tests.processes import free_address, printed_until, running
 
-pytestmark = [pytest.mark.browser, pytest.mark.timeout(180), on("slack")]
+pytestmark = [pytest.mark.browser, pytest.mark.thorough, pytest.mark.timeout(180), on("slack")]
 expect.set_options(timeout=20_000)
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 

@@ -108,6 +108,7 @@ async def test_web_alone_checks_rights_and_leaves_every_event_to_the_bot(stage, 
     ("phases", "examples"),
     [("examples,fuzzing", 5), pytest.param("examples,coverage,fuzzing,stateful", 50, marks=pytest.mark.faults)],
 )
+@pytest.mark.thorough
 @pytest.mark.timeout(600)
 async def test_schemathesis_finds_no_fault(address, phases, examples):
     await printed_by("add", "remind me every day at 9am to stand up", "--name", "standup")
