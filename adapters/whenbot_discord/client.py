@@ -9,7 +9,7 @@ import aiohttp
 import discord
 
 from whenbot.platforms.events import Event, Handler, Reply, RightsChanged
-from whenbot_discord import commands, interactions, messages
+from whenbot_discord import buckets, commands, interactions, messages
 from whenbot_discord.reading import has_content_intent
 
 
@@ -24,9 +24,10 @@ class Client(discord.Client):
             allowed_mentions=discord.AllowedMentions.none(),
             member_cache_flags=discord.MemberCacheFlags.none(),
             max_messages=None,
-            max_ratelimit_timeout=30,
+            max_ratelimit_timeout=buckets.LONGEST_WAIT,
             http_trace=trace,
         )
+        buckets.install(self.http)
         self.serving = asyncio.Event()
         self.is_listening = False
         self._command = command

@@ -9,6 +9,7 @@ from aiohttp import web
 from tests.stages.discord import commands, files, messages
 from tests.stages.discord.gateway import GUILDS
 from tests.stages.discord.interactions import Responses
+from tests.stages.discord.limits import Limits
 from tests.stages.discord.messages import EPHEMERAL
 from tests.stages.discord.world import (
     CATEGORY,
@@ -43,6 +44,7 @@ class Rest:
         self.in_history = lambda id: True  # a fresh post may not show at once
         self.down = False
         self.identifies_left = 1000
+        self.limits = Limits()
 
     def routes(self):
         table = [
@@ -76,11 +78,14 @@ class Rest:
             body, uploads = await files.body_of(request)
             self.requests.append((request.method, path, body))
             failure = None
+            # discord.py needs this exact content type, and takes a 429 without Via for a ban.
+            headers = {"Content-Type": "application/json", "Via": "1.1 google"}
             try:
                 if self.down:
                     raise Refusal(503, 0, "503: Service Unavailable")
                 if "token}" not in path and request.headers.get("Authorization") != f"Bot {self._stage.token}":
                     raise Refusal(401, 0, "401: Unauthorized")
+                self.limits.count((request.method, path), request.match_info.get("channel_id"), headers)
                 if answer == self._start_in_forum:
                     body = body | {"message": self._stage.files.with_uploads(body["message"], uploads)}
                 elif isinstance(body, dict):
@@ -100,8 +105,6 @@ class Rest:
                 request.transport.close()
             if result is None:
                 return web.Response(status=204)
-            # discord.py needs this exact content type, and takes a 429 without Via for a ban.
-            headers = {"Content-Type": "application/json", "Via": "1.1 google"}
             return web.Response(status=status, body=json.dumps(result).encode(), headers=headers)
 
         return handle
