@@ -2,18 +2,21 @@
 
 import re
 
+from whenbot.platforms.markdown import EMOJI
 from whenbot.platforms.mentions import Mention, pieces
 from whenbot.platforms.splitting import units
 
 # Discord takes a bare address whole, so a backslash inside one would become part of the link.
-_URL = r"(?P<url>https?://[^\s<>`*|\[\]\\]+)"
+_URL = r"https?://[^\s<>`*|\[\]\\]+"
+_TOKEN = rf"<(?:@[!&]?|#|a?:\w+:)\d+>|<t:\d+(?::\w)?>|{EMOJI}"
 _MARKUP = (
     r"[\\*~`|\[]|(?<![^\W_])_|_(?![^\W_])"  # an underscore inside a word is not markup
     r"|<(?=[@#:/]|\w+:)|@(?=here|everyone)|:(?=//|[a-z][\w+-]*:)"
     r"|^(?P<indent> *)(?P<block>[#>-])|^(?P<number> *\d+)\.(?= )"
 )
 _SPECIAL = re.compile(_MARKUP, re.MULTILINE)
-_SPECIAL_OR_URL = re.compile(f"{_URL}|{_MARKUP}", re.MULTILINE)
+_SPECIAL_OR_URL = re.compile(f"(?P<kept>{_URL})|{_MARKUP}", re.MULTILINE)
+_SPECIAL_OR_LIVE = re.compile(f"(?P<kept>{_URL}|{_TOKEN})|{_MARKUP}", re.MULTILINE)
 
 
 def escape(text: str, links: bool = True) -> str:
@@ -21,8 +24,13 @@ def escape(text: str, links: bool = True) -> str:
     return (_SPECIAL_OR_URL if links else _SPECIAL).sub(_escaped, text)
 
 
+def prose(text: str) -> str:
+    """Like `escape`, but mentions, times and emoji are shown as such."""
+    return _SPECIAL_OR_LIVE.sub(_escaped, text)
+
+
 def _escaped(match: re.Match[str]) -> str:
-    return match[0] if match.groupdict().get("url") else f"{match[0][:-1]}\\{match[0][-1]}"
+    return match[0] if match.groupdict().get("kept") else f"{match[0][:-1]}\\{match[0][-1]}"
 
 
 def code(text: str) -> str:

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import zip_longest
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from whenbot.platforms import markdown
 from whenbot.platforms.mentions import Mention, pieces
 from whenbot.platforms.splitting import split_text, units
 from whenbot_slack.markup import links
@@ -17,21 +16,16 @@ from whenbot_slack.richtext import Emoji, Inline, Paragraph, Shape, Words
 _PART = 3800  # Slack advises 4,000 characters a message, and the footer needs some
 _MENTION = 30  # counted for each mention, so that the cuts do not move when a name changes
 _DEEPEST = 6  # Slack refuses a list that is indented much further
-_WIDEST_COLUMN = 40
+_WIDEST_COLUMN, _WIDEST_LINE = 40, 120  # a wider code block wraps, and its columns are lost
 _LONGEST_URL = 2000
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
-_EMOJI = re.compile(r"(?<![\w:]):([a-z][a-z0-9_+-]{1,60}|[+-]1):(?![\w:])")
-
-# The parser drops whatever is nested deeper than maxNesting.
-_parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).enable(["table", "strikethrough"])
+_EMOJI = re.compile(f"({markdown.EMOJI})")
 
 
 @lru_cache(maxsize=32)  # each part is asked for by a call of its own
 def markdown_parts(text: str) -> tuple[tuple[Paragraph, ...], ...]:
-    try:
-        paragraphs = [found for found in _paragraphs(SyntaxTreeNode(_parser.parse(text)), 0) if found.inlines]
-    except RecursionError:  # maxNesting does not bound emphasis, and a model can repeat an asterisk without end
-        paragraphs = []
+    tree = markdown.parse(text)
+    paragraphs = [found for found in _paragraphs(tree, 0) if found.inlines] if tree else []
     parts: list[list[Paragraph]] = [[]]
     room = _PART
     for paragraph in paragraphs or [Paragraph(Shape.TEXT, (Words(text.strip() or "…"),))]:
@@ -86,23 +80,16 @@ def _quoted(paragraph: Paragraph) -> Paragraph:
 
 
 def _table(node: SyntaxTreeNode) -> Iterator[Paragraph]:
-    """Columns lined up in a code block, or a bullet for each row where they hold what a code block would spoil."""
-    rows = [
-        [tuple(_inlines(cell, (), "")) for cell in row.children] for group in node.children for row in group.children
-    ]
-    texts = [["".join(part.text for part in cell if isinstance(part, Words)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip_longest(*texts, fillvalue="")]
-    only_words = all(isinstance(part, Words) and not part.url for row in rows for cell in row for part in cell)
-    if len(rows) == 1 or (only_words and max(widths) <= _WIDEST_COLUMN):
-        texts.insert(1, ["-" * width for width in widths])
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in texts)
-        yield Paragraph(Shape.CODE, (Words("\n".join(lines)),))
+    """A code block, or else a bullet for each row."""
+    if grid := markdown.grid(node, _WIDEST_COLUMN, _WIDEST_LINE):
+        yield Paragraph(Shape.CODE, (Words(grid),))
         return
-    for row in rows[1:]:
+    headings, *rows = markdown.rows(node)
+    for row in rows:
         inlines: list[Inline] = []
-        for heading, cell in zip(texts[0], row, strict=False):
-            if cell:
-                inlines += [Words(" · "), *([Words(f"{heading}: ", ("bold",))] if heading else []), *cell]
+        for heading, cell in zip(map(markdown.words, headings), row, strict=True):
+            if content := list(_inlines(cell, (), "")):
+                inlines += [Words(" · "), *([Words(f"{heading}: ", ("bold",))] if heading else []), *content]
         yield Paragraph(Shape.BULLET, tuple(inlines[1:]))
 
 
@@ -135,8 +122,10 @@ def _prose(text: str, styles: tuple[str, ...]) -> Iterator[Inline]:
                 yield piece
                 continue
             for index, words in enumerate(_EMOJI.split(piece)):
-                if words:
-                    yield Emoji(words) if index % 2 else Words(words, styles)
+                if index % 2:
+                    yield from map(Emoji, words.strip(":").split("::"))
+                elif words:
+                    yield Words(words, styles)
 
 
 def _cut(paragraph: Paragraph) -> Iterator[Paragraph]:

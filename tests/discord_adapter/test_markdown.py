@@ -2,6 +2,8 @@ import pytest
 
 from whenbot_discord.markdown import convert
 
+BURIED = "*" * 3000 + "deep" + "*" * 3000
+
 
 @pytest.mark.parametrize(
     "text",
@@ -11,6 +13,10 @@ from whenbot_discord.markdown import convert
         "```py\n| a | b |\n|---|---|\n#### kept\n```",
         "> quoted\n> twice",
         "[a post](https://example.com/a_b) in <#123> at https://example.com/_x_y",
+        "https://example.com/pkg/__init__.py and https://example.com/_a_/b",
+        "**注意：**今日は**「雨」**です, **Note:**text",
+        "Shipped :tada::100: <:party:123> <a:wave:45>",
+        "https://example.com/:x:/r/_layouts",
     ],
 )
 def test_what_discord_already_shows_is_left_alone(text):
@@ -33,12 +39,18 @@ def test_what_discord_already_shows_is_left_alone(text):
         ("| Bug | N |\n|-|-|\n| **crash** | 12 |", "```\nBug    N\n-----  --\ncrash  12\n```"),
         ("| Bug | N |\n|-|-|\n| [a](https://example.com) | 1 |", "- **Bug**: [a](https://example.com) · **N**: 1"),
         (f"| Bug | N |\n|-|-|\n| {'x' * 70} | |", f"- **Bug**: {'x' * 70}"),
+        ("| Who | N |\n|-|-|\n| <@1> | 2 |\n| | |", "- **Who**: <@1> · **N**: 2"),
+        ("| See |\n|-|\n| https://example.com |", "- **See**: https://example.com"),
+        ("| Steps |\n|-|\n| a<br>b<BR />`<br>` |", "- **Steps**: a\n  b\n  `<br>`"),
+        ("| Day | N |\n|-|-|\n| 火曜日 | 1 |", "```\nDay     N\n------  -\n火曜日  1\n```"),
+        ("| | |\n|-|-|\n| a | 1 |", "```\na  1\n```"),
+        ("_see https://example.com/a_. f(**a) g(**b)", "*see https://example.com/a*. f(\\*\\*a) g(\\*\\*b)"),
     ],
 )
 def test_what_discord_lacks_is_rewritten(written, sent):
     assert convert(written) == sent
 
 
-@pytest.mark.parametrize("text", ["> " * 30 + "deep", "*" * 3000 + "deep" + "*" * 3000, "[note]: deep"], ids=len)
+@pytest.mark.parametrize("text", ["> " * 70 + "deep", BURIED, f"![{BURIED}](a.png)", "[note]: deep"], ids=len)
 def test_what_the_parser_would_lose_is_sent_as_written(text):
     assert convert(text) == text

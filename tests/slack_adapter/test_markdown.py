@@ -15,6 +15,9 @@ from tests.stages.slack.text import nodes
         ("```py\nif a < b: print('**')\n```", "if a < b: print('**')"),
         ("| Bug | Count |\n|-|-|\n| login | 12 |", "Bug    Count\n-----  -----\nlogin  12"),
         ("| Bug | See |\n|-|-|\n| login | [it](https://a.example/) |", "• Bug: login · See: <https://a.example/|it>"),
+        ("| Bug | Steps |\n|-|-|\n| login | a<br>b |", "• Bug: login · Steps: a\nb"),
+        ("https://a.example/pkg/__init__.py", "https://a.example/pkg/__init__.py"),
+        ("**注意：**今日は", "注意：今日は"),
         ("<b>hi</b> &amp; 2 \\* 3 <script>x</script>", "<b>hi</b> & 2 * 3 <script>x</script>"),
         ("![chart](https://a.example/c.png) [here](notes.md)", "<https://a.example/c.png|chart> here"),
         ("[only]: https://a.example/", "[only]: https://a.example/"),
@@ -74,3 +77,8 @@ async def test_emphasis_too_deep_to_render_is_sent_as_written(bot):
     text = "*" * 1500 + "a" + "*" * 1500
     (seen,) = await bot.send(text, markdown=True)
     assert seen.body == text
+
+
+async def test_emoji_side_by_side_are_each_an_emoji(stage, bot):
+    (seen,) = await bot.send(":x::tada: :100: a:b:c", markdown=True)
+    assert [node["name"] for node in nodes(stage.payload(seen)["blocks"]) if "name" in node] == ["x", "tada", "100"]
