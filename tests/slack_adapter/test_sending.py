@@ -44,6 +44,17 @@ async def test_text_that_escaping_makes_too_long_for_one_post_loses_nothing(bot)
         ("(https://a.example/A_(b))", "(<https://a.example/A_(b)>)"),
         ("*https://a.example/@here*", "*<https://a.example/@here>*"),
         ("a@b.org, example.com/x.", "<mailto:a@b.org|a@b.org>, <http://example.com/x|example.com/x>."),
+        (
+            "https://a.example/?id=x_ _see https://a.example/b._",
+            "<https://a.example/?id=x_> _see <https://a.example/b>._",
+        ),
+        (
+            "（https://a.example/）、https://a.example/東京。次",
+            "（<https://a.example/>）、<https://a.example/東京>。次",
+        ),
+        ("zoom.us/j/1 a.co.uk node.js/deno", "<http://zoom.us/j/1|zoom.us/j/1> <http://a.co.uk|a.co.uk> node.js/deno"),
+        ("_https://a.example/x_y or https://b.example_", "_<https://a.example/x_y> or <https://b.example>_"),
+        ("main.py/test.py", "main.py/test.py"),
         ("setup.py, java.io.File, `https://a.example`", "setup.py, java.io.File, `https://a.example`"),
     ],
 )
