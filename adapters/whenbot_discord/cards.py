@@ -95,7 +95,7 @@ def _markup(span: Span) -> str:
         case Code(text):
             return markup.code(text)
         case Link(text, url):
-            return markup.link(markup.escape(text).replace("]", "\\]"), url)
+            return markup.link(markup.escape(text), url)
         case Moment(at):
             return discord.utils.format_dt(at, "F")
         case Mention():

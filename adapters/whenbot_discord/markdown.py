@@ -4,6 +4,7 @@ Discord has no tables, rules, images or reference links, only three levels of he
 """
 
 import re
+from functools import lru_cache
 
 from markdown_it.tree import SyntaxTreeNode
 
@@ -14,6 +15,7 @@ _WRAPPERS = {"strong": "**", "em": "*", "s": "~~"}
 _GRID_WIDTH = 60  # a wider code block wraps, and its columns are lost
 
 
+@lru_cache(maxsize=32)  # each part is asked for by a call of its own
 def convert(text: str) -> str:
     tree = markdown.parse(text)
     return (_blocks(tree) if tree else "") or text

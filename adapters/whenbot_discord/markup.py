@@ -1,6 +1,7 @@
 """Discord's inline markup."""
 
 import re
+import unicodedata
 
 from whenbot.platforms.markdown import EMOJI
 from whenbot.platforms.mentions import Mention, pieces
@@ -17,6 +18,9 @@ _MARKUP = (
 _SPECIAL = re.compile(_MARKUP, re.MULTILINE)
 _SPECIAL_OR_URL = re.compile(f"(?P<kept>{_URL})|{_MARKUP}", re.MULTILINE)
 _SPECIAL_OR_LIVE = re.compile(f"(?P<kept>{_URL}|{_TOKEN})|{_MARKUP}", re.MULTILINE)
+# In a link's label these are no markup: a line's first sign, a lone bar or tilde, a pair of brackets.
+_NEEDLESS_ESCAPE = re.compile(r"\\([#>.-]|\|(?!\\\|)|~(?!\\~)|\[(?=[^\[\]]*\]))")
+_SPOILS_LABEL = re.compile(rf"[\\\n\[\]\ufe0f]|://|{_TOKEN}")
 
 
 def escape(text: str, links: bool = True) -> str:
@@ -51,12 +55,22 @@ def _apart(text: str, run: int) -> str:
 
 
 def link(label: str, url: str) -> str:
-    """`label` is markup already."""
+    """`label` is markup already. Where Discord would not mask the address with it, the address follows it."""
+    if url.startswith("mailto:") and (email := escape(url.removeprefix("mailto:"))) != label:
+        return f"{label} ({email})"
     if not re.match(r"https?://", url):
         return label
     target = url.replace("(", "%28").replace(")", "%29").replace(" ", "%20")
-    # Discord does not mask a link whose label is an address.
-    return target if not label or label.startswith(("http://", "https://")) else f"[{label}]({target})"
+    if not label.strip() or re.fullmatch(r"https?://\S*", label):
+        return target
+    mask = _NEEDLESS_ESCAPE.sub(r"\1", label)
+    return f"[{mask}]({target})" if _can_mask(mask) else f"{label} (<{target}>)"
+
+
+def _can_mask(label: str) -> bool:
+    """Discord shows a label's backslashes, and the link's raw markup if it holds an emoji, a mention or an address."""
+    unpaired = re.sub(r"\[([^\[\]]*)\]", r"\1", label)
+    return not _SPOILS_LABEL.search(unpaired) and all(unicodedata.category(sign) != "So" for sign in label)
 
 
 def quote(text: str) -> str:

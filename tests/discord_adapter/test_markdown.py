@@ -1,5 +1,6 @@
 import pytest
 
+from whenbot.platforms.splitting import split_text
 from whenbot_discord.markdown import convert
 
 BURIED = "*" * 3000 + "deep" + "*" * 3000
@@ -49,6 +50,36 @@ def test_what_discord_already_shows_is_left_alone(text):
 )
 def test_what_discord_lacks_is_rewritten(written, sent):
     assert convert(written) == sent
+
+
+@pytest.mark.parametrize("label", ["#123", "[Bug] a_b | Docs", "~5 min", "**Q3** `plan`", "2024. A year"])
+def test_a_links_label_has_no_backslashes(label):
+    assert convert(f"[{label}](https://a.example/)") == f"[{label}](https://a.example/)"
+
+
+@pytest.mark.parametrize(
+    ("label", "shown"),
+    [
+        ("🎉 Launch", "🎉 Launch"),
+        ("see https://b.example", "see https://b.example"),
+        ("by <@1>", "by <@1>"),
+        ("2 * 3", "2 \\* 3"),
+        ("a || b", "a \\|\\| b"),
+        ("a\\]b", "a]b"),
+    ],
+)
+def test_an_address_follows_a_label_that_cannot_mask_it(label, shown):
+    assert convert(f"[{label}](https://a.example/)") == f"{shown} (<https://a.example/>)"
+
+
+def test_a_link_to_write_to_someone_keeps_their_address():
+    assert convert("[Ana](mailto:a@b.example), <c@d.example>") == "Ana (a@b.example), c@d.example"
+
+
+def test_a_long_paragraph_is_not_cut_inside_a_link():
+    links = [f"[issue {number} is about a thing](https://a.example/{number})" for number in range(200)]
+    parts = split_text(convert(", ".join(links)), 1665)
+    assert [link for link in links if not any(link in part for part in parts)] == []
 
 
 @pytest.mark.parametrize("text", ["> " * 70 + "deep", BURIED, f"![{BURIED}](a.png)", "[note]: deep"], ids=len)

@@ -4,7 +4,8 @@ import re
 
 _FENCE = re.compile(r"```(?:[\w+#-]{1,20}(?=\n))?")
 _CLOSE = "\n```"
-_TOKEN_START = re.compile(r"(?:<[^<>\n]{0,500}|&\w{0,3})\Z")
+# The start of a mention, an entity, or a link in either platform's form.
+_TOKEN_START = re.compile(r"(?:<[^<>\n]{0,500}|&\w{0,3}|\[[^\[\]\n]{0,200}(?:\](?:\([^\s()]{0,500})?)?)\Z")
 
 
 def split_text(text: str, limit: int) -> list[str]:
@@ -35,10 +36,18 @@ def _cut(text: str, room: int) -> tuple[int, int]:
     head = text[:room]
     while (excess := units(head) - room) > 0:
         head = head[: -max(1, excess // 2)]
-    if (token := _TOKEN_START.search(head)) and token.start() > len(head) // 2:
-        head = head[: token.start()]
+    head = _before_token(head)
     for gap in ("\n\n", "\n", " "):
         if (at := head.rfind(gap)) > len(head) // 2:
+            # A space may be inside a link's label.
+            if gap == " " and (start := len(_before_token(head[:at]))) < at:
+                return start, start
             return at, at + len(gap)
     end = max(len(head.rstrip("`")), len(head) - 3)
     return end, end
+
+
+def _before_token(head: str) -> str:
+    """Less a token that it ends in the middle of, unless that is most of it."""
+    token = _TOKEN_START.search(head, len(head) // 2 + 1)
+    return head[: token.start()] if token else head
