@@ -11,6 +11,9 @@ from whenbot_slack.faults import INVITE, Refusal, refusal
 from whenbot_slack.installation import Installation
 from whenbot_slack.names import Names
 
+# Slack's own accounts, which it does not mark as bots. They send DMs, such as on removal from a channel.
+SYSTEM_USERS = ("USLACKBOT", "USLACK")
+
 _CHANNEL_ID = re.compile(r"[CDG][A-Z0-9]+")
 _ADMINS = {"admin", "owner", "org_admin", "org_owner"}
 _PERMALINK = re.compile(
@@ -38,7 +41,7 @@ class Directory:
         name = self._names.learn(user)
         if user.get("deleted"):
             return None
-        is_bot = bool(user.get("is_bot")) or person == "USLACKBOT"
+        is_bot = bool(user.get("is_bot")) or person in SYSTEM_USERS
         role = Role.OUTSIDER if is_bot else self._role(user)
         return Person(person, name, role, is_bot, user.get("tz") or None, self._installation.workspace)
 
@@ -52,7 +55,7 @@ class Directory:
             if error.code == "missing_scope":
                 raise PlatformError(Fault.TARGET, str(error)) from None
             raise refusal("no_such_subteam") if error.fault is Fault.PAYLOAD else error from None
-        return [person for person in people if person not in (self._installation.user, "USLACKBOT")]
+        return [person for person in people if person not in (self._installation.user, *SYSTEM_USERS)]
 
     async def channel(self, workspace: str, reference: str) -> Channel | None:
         if self._is_another(workspace):

@@ -6,7 +6,7 @@ from whenbot.platforms.events import Click, HomeOpened, RightsChanged, Shortcut,
 from whenbot.platforms.posts import Address
 from whenbot_slack.api import Json
 from whenbot_slack.arrivals import Arrival, Modal, Origin
-from whenbot_slack.directory import is_dm
+from whenbot_slack.directory import SYSTEM_USERS, is_dm
 from whenbot_slack.installation import Installation
 from whenbot_slack.markup import decode
 from whenbot_slack.messages import thread_of
@@ -103,7 +103,7 @@ class Inbound:
         id = f"{event['channel']}:{person}:{event.get('client_msg_id') or event['ts']}"
         typed = Typed(
             **self._act(id, person, origin),
-            by_bot=bool(event.get("bot_id")) or person == "USLACKBOT",
+            by_bot=bool(event.get("bot_id")) or person in SYSTEM_USERS,
             text=decode(self._unaddressed(event.get("text", ""), via)).strip(),
             via=via,
             message=event["ts"],

@@ -78,6 +78,13 @@ async def test_another_bots_message_is_marked_even_without_a_user(stage, bot):
     assert [(event.person, event.by_bot) for event in bot.events] == [(stage.ids["robot"], True), ("B0HOOK", True)]
 
 
+@pytest.mark.parametrize("account", ["USLACKBOT", "USLACK"])
+async def test_a_dm_from_slack_itself_is_a_bots(stage, bot, account):
+    await stage.event(message(stage, user=account, text="You have been removed from #eng"))
+    await stage.until(lambda: bot.events)
+    assert bot.events[0].by_bot
+
+
 async def test_leaving_and_archiving_are_changes_of_rights(stage, bot):
     await stage.remove("member", "secret")
     await stage.remove("whenbot", "secret")
