@@ -44,14 +44,16 @@ async def beginnings(forum: discord.ForumChannel, since: datetime) -> AsyncItera
 
 
 async def clear_away(thread: discord.Thread) -> None:
-    """A thread outlives its messages. An empty one of the bot's is deleted, or without Manage Threads closed."""
-    held = thread.permissions_for(thread.guild.me)
+    """A thread outlives its messages. An empty one of the bot's is deleted, or failing that closed."""
+    me = thread.guild.me
     # Without Read Message History every thread looks empty.
-    if thread.owner_id != thread.guild.me.id or not held.read_message_history:
+    if thread.owner_id != me.id or not thread.permissions_for(me).read_message_history:
         return
     if [message async for message in thread.history(limit=1)]:
         return
-    if held.manage_threads:
+    try:
+        # Discord's documentation asks for Manage Threads, but a forum lets an author delete a thread with no replies.
         await thread.delete()
-    elif not thread.locked:
-        await thread.edit(archived=True)
+    except discord.Forbidden:
+        if not thread.locked:
+            await thread.edit(archived=True)

@@ -67,7 +67,8 @@ async def test_a_post_in_a_hidden_channel_is_not_taken_for_deleted(stage, adapte
 @pytest.mark.parametrize(
     ("allow", "deny", "answered", "left"),
     [
-        (0, 0, False, "closed"),
+        (0, 0, False, None),
+        (0, 0, True, "open"),
         (May.MANAGE_THREADS, 0, False, None),
         (May.MANAGE_THREADS, 0, True, "open"),
         (May.MANAGE_THREADS, May.READ_HISTORY, True, "open"),
@@ -84,3 +85,11 @@ async def test_a_forums_thread_is_cleared_away_only_when_empty(stage, script, ad
     thread = stage.world.channels.get(id)
     assert stage.seen[0].deleted
     assert (thread and ("closed" if thread["thread_metadata"]["archived"] else "open")) == left
+
+
+async def test_an_empty_thread_that_discord_will_not_delete_is_closed(stage, adapter):
+    to = address(stage, "ideas")
+    receipts = await send_all(adapter, to, RESULT, threaded=True)
+    for receipt in receipts:
+        await adapter.delete(to, receipt.id)
+    assert stage.world.channels[receipts[0].id]["thread_metadata"]["archived"]

@@ -267,7 +267,10 @@ class Rest:
     def _delete_thread(self, channel_id, **_):
         thread = self._channel(channel_id)
         demand("thread_metadata" in thread, "this stand-in deletes only threads")
-        _require(self._may(thread), May.MANAGE_THREADS)
+        in_forum = self._world.channels[thread["parent_id"]]["type"] in (FORUM, MEDIA)
+        # Taken strictly: a reply counts even after it has been deleted.
+        if not (in_forum and thread["owner_id"] == self._world.bot and thread["last_message_id"] == channel_id):
+            _require(self._may(thread), May.MANAGE_THREADS)
         for message in [each for each in self._world.messages.values() if each["channel_id"] == channel_id]:
             self._stage.erase(message)
         self._stage.gateway.dispatch("THREAD_DELETE", thread, GUILDS)
