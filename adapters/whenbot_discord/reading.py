@@ -89,6 +89,8 @@ def _text(message: discord.Message) -> str:
     for each in written:
         texts += [each.content, *_in_embeds(each.embeds), *_in_components(each.components)]
         texts += _files(each)
+    if poll := message.poll:
+        texts += [f"[poll: {poll.question}]", *(f"{answer.text}: {answer.vote_count}" for answer in poll.answers)]
     return _readable(texts, message)
 
 

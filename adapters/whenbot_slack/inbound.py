@@ -6,12 +6,12 @@ from whenbot.platforms.events import Click, HomeOpened, RightsChanged, Shortcut,
 from whenbot.platforms.posts import Address
 from whenbot_slack.api import Json
 from whenbot_slack.arrivals import Arrival, Modal, Origin
+from whenbot_slack.contents import mrkdwn_of
 from whenbot_slack.directory import SYSTEM_USERS, is_dm
 from whenbot_slack.installation import Installation
 from whenbot_slack.markup import decode
 from whenbot_slack.messages import thread_of
 from whenbot_slack.names import Names
-from whenbot_slack.reader import mrkdwn_of
 
 PLATFORM = "slack"
 

@@ -1,17 +1,17 @@
 """Reads what was said in a channel and its threads."""
 
 import re
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from whenbot.platforms.directory import BOT_NAME, Channel, Said, Transcript
 from whenbot.platforms.mentions import Mentioned, mentions_in, pieces
 from whenbot_slack.api import Api, Json
+from whenbot_slack.contents import mrkdwn_of, texts_in
 from whenbot_slack.faults import Refusal
 from whenbot_slack.installation import Installation
-from whenbot_slack.markup import decode, escape, in_words
+from whenbot_slack.markup import decode, in_words
 from whenbot_slack.messages import thread_of
 from whenbot_slack.names import Names
 from whenbot_slack.sender import EVENT_TYPE
@@ -24,7 +24,6 @@ MOST_THREADS = 40
 
 _HOUSEKEEPING = {"channel_join", "channel_leave", "group_join", "group_leave", "tombstone"}
 _LABELLED_CHANNEL = re.compile(r"<#(\w+)\|([^<>]+)>")
-_TEXT_FIELDS = ("pretext", "title", "text", "value", "fields", "elements", "blocks")
 
 
 @dataclass
@@ -151,7 +150,8 @@ def _is_post(message: Json) -> bool:
 def _as_own(message: Json) -> Json:
     """A message of the bot's with its words once, whole, and without the footer. Its `text` may have been cut."""
     blocks = [block for block in message.get("blocks", []) if block.get("type") != "context"]
-    return {**message, "username": BOT_NAME, "text": "\n".join(_texts(blocks)) or message.get("text", ""), "blocks": []}
+    text = "\n".join(texts_in(blocks)) or message.get("text", "")
+    return {**message, "username": BOT_NAME, "text": text, "blocks": []}
 
 
 def _bot_name(message: Json) -> str:
@@ -161,43 +161,3 @@ def _bot_name(message: Json) -> str:
 def _readable(message: Json, names: Mapping[str, str]) -> str:
     text = decode(mrkdwn_of(message))
     return "".join(piece if isinstance(piece, str) else in_words(piece, names) for piece in pieces(text))
-
-
-def mrkdwn_of(message: Json) -> str:
-    """A person's blocks only repeat their text. An integration's often hold all that it has to say."""
-    texts = [message.get("text", "")]
-    if message.get("bot_id"):
-        texts += _texts(message.get("blocks"))
-    for attachment in message.get("attachments", []):
-        texts += list(_texts(attachment)) or [attachment.get("fallback", "")]
-    texts += [
-        f"[file: {escape(file.get('title') or file.get('name') or 'hidden')}]" for file in message.get("files", [])
-    ]
-    return "\n".join(dict.fromkeys(filter(None, texts)))
-
-
-def _texts(node: Any) -> Iterator[str]:
-    if isinstance(node, str):
-        yield node
-    elif isinstance(node, list):
-        for child in node:
-            yield from _texts(child)
-    elif isinstance(node, dict):
-        if node.get("type") in ("rich_text_section", "rich_text_quote", "rich_text_preformatted"):
-            yield "".join(map(_rich_inline, node.get("elements", [])))
-        elif node.get("type") != "actions":
-            for name in _TEXT_FIELDS:
-                yield from _texts(node.get(name))
-
-
-def _rich_inline(element: Json) -> str:
-    match element.get("type"):
-        case "user":
-            return f"<@{element['user_id']}>"
-        case "channel":
-            return f"<#{element['channel_id']}>"
-        case "emoji":
-            return f":{element['name']}:"
-        case "link":
-            return f"<{escape(element['url'])}|{escape(element.get('text', ''))}>"
-    return escape(element.get("text") or element.get("fallback") or "")

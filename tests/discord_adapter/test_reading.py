@@ -63,6 +63,15 @@ async def test_names_stand_for_ids_and_embeds_are_text(stage, adapter, eng):
     ]
 
 
+async def test_a_poll_is_read_with_its_votes(stage, adapter, eng):
+    answers = [{"answer_id": id, "poll_media": {"text": text}} for id, text in ((1, "Friday"), (2, "Monday"))]
+    results = {"is_finalized": False, "answer_counts": [{"id": 1, "count": 3, "me_voted": False}]}
+    poll = {"question": {"text": "Ship when?"}, "answers": answers, "results": results, "expiry": now().isoformat()}
+    await stage.write("member", "", answered=False, poll=poll)
+    (said,) = (await adapter.read(eng, ago(1), 10)).messages
+    assert said.text == "[poll: Ship when?]\nFriday: 3\nMonday: 0"
+
+
 @pytest.mark.parametrize("lacking", ["Message Content Intent", "Read Message History"])
 async def test_reading_is_refused_with_the_fix_where_discord_would_give_blanks(stage, adapter, eng, lacking):
     await adapter.prepare_to_read(eng)

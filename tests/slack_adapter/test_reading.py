@@ -64,6 +64,18 @@ async def test_an_integrations_words_are_read_from_blocks_and_attachments(stage,
     assert (said.author, said.text) == ("robot", "Build failed\nby @other\nmain\nStep\nlint\nlog")
 
 
+@pytest.mark.parametrize("attached", [False, True])
+async def test_a_pasted_table_is_read_row_by_row(stage, bot, attached):
+    stage.say("member", "support", "Counts")
+    section = {"type": "rich_text_section", "elements": [{"type": "text", "text": "Bug"}]}
+    headings = [{"type": "rich_text", "elements": [section]}, None, {"type": "raw_text", "text": "<N>"}]
+    row = [{"type": "raw_text", "text": "login"}, None, {"type": "raw_number", "value": 0}]
+    table = {"blocks": [{"type": "table", "rows": [headings, row]}]}
+    pasted = {"attachments": [table | {"fallback": "[no preview available]"}]} if attached else table
+    stage.slack.channel("support").messages[-1].update(pasted)
+    assert [said.text for said in (await read(bot)).messages] == ["Counts\nBug |  | <N>\nlogin |  | 0"]
+
+
 @pytest.mark.parametrize(("limit", "cut_short"), [(5, True), (6, False)])
 async def test_the_limit_keeps_the_newest_and_says_so(stage, bot, limit, cut_short):
     stage.methods.history_page_size = 2
