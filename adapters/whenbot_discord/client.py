@@ -124,11 +124,8 @@ class Client(discord.Client):
         # Without the privileged members intent this comes only for the bot, whose roles concern every schedule.
         await self._rights_changed(member.guild.id)
 
-    async def on_raw_member_remove(self, removal: discord.RawMemberRemoveEvent) -> None:
-        await self._rights_changed(removal.guild_id, person=str(removal.user.id))
-
-    async def _rights_changed(self, guild: int, person: str = "", channel: str = "") -> None:
-        await self._deliver(RightsChanged(platform="discord", workspace=str(guild), person=person, channel=channel))
+    async def _rights_changed(self, guild: int, channel: str = "") -> None:
+        await self._deliver(RightsChanged(platform="discord", workspace=str(guild), channel=channel))
 
     async def _deliver(self, event: Event) -> Reply | None:
         if self.is_closed() or self._handle is None:
