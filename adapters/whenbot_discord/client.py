@@ -9,7 +9,7 @@ import aiohttp
 import discord
 
 from whenbot.platforms.events import Event, Handler, Reply, RightsChanged
-from whenbot_discord import commands, interactions, messages
+from whenbot_discord import buckets, commands, interactions, messages
 from whenbot_discord.reading import has_content_intent
 
 
@@ -24,9 +24,10 @@ class Client(discord.Client):
             allowed_mentions=discord.AllowedMentions.none(),
             member_cache_flags=discord.MemberCacheFlags.none(),
             max_messages=None,
-            max_ratelimit_timeout=30,
+            max_ratelimit_timeout=buckets.LONGEST_WAIT,
             http_trace=trace,
         )
+        buckets.install(self.http)
         self.serving = asyncio.Event()
         self.is_listening = False
         self._command = command
@@ -123,11 +124,8 @@ class Client(discord.Client):
         # Without the privileged members intent this comes only for the bot, whose roles concern every schedule.
         await self._rights_changed(member.guild.id)
 
-    async def on_raw_member_remove(self, removal: discord.RawMemberRemoveEvent) -> None:
-        await self._rights_changed(removal.guild_id, person=str(removal.user.id))
-
-    async def _rights_changed(self, guild: int, person: str = "", channel: str = "") -> None:
-        await self._deliver(RightsChanged(platform="discord", workspace=str(guild), person=person, channel=channel))
+    async def _rights_changed(self, guild: int, channel: str = "") -> None:
+        await self._deliver(RightsChanged(platform="discord", workspace=str(guild), channel=channel))
 
     async def _deliver(self, event: Event) -> Reply | None:
         if self.is_closed() or self._handle is None:
