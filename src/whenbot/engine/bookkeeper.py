@@ -13,7 +13,7 @@ from whenbot.store.tables import delivery
 # Far more than machines' clocks differ by, so no id that old is still to be made. Most bursts are over by then, too.
 LAG = timedelta(seconds=30)
 _RESTS = timedelta(seconds=10)
-_RESTS_AMONG_POSTS = timedelta(seconds=1)
+_RESTS_AMONG_POSTS = timedelta(seconds=5)  # a batch in that time is still more than any platform takes
 
 
 @dataclass
