@@ -58,8 +58,10 @@ def megabytes(pid: int, measure: str = "VmHWM") -> float:
     return int(Path(f"/proc/{pid}/status").read_text().partition(f"{measure}:")[2].split()[0]) / 1_024
 
 
-def cpu_seconds(pid: int) -> float:
-    return sum(int(thread.read_text().split()[0]) for thread in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+def cpu_seconds(pid: int, threads: str = "*") -> float:
+    """The main thread's id is the process's."""
+    found = Path(f"/proc/{pid}/task").glob(f"{threads}/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in found) / 1e9
 
 
 def spread(values: Sequence[float], unit: str = "×") -> str:

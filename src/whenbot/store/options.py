@@ -97,7 +97,7 @@ class Options(_Frozen):
     budget: float | None = None  # dollars a month
     timeout: int = 1_800  # seconds
     wait: int = 3_600  # seconds, for an approval
-    saved: str = ""  # the saved prompt that its text follows
+    saved: str = ""  # the saved prompt that its text follows; last, where `saved_prompts.followers` looks
 
     def dumps(self) -> str:
         return "" if self == Options() else self.model_dump_json(exclude_defaults=True)
