@@ -146,3 +146,32 @@ async def test_my_reminders_are_not_my_channel_posts(stage, bot):
     await stage.click("member", question, "Pause 1")
     assert await statuses(bot) == {post: "active", own: "paused"}
     assert post in (await stage.command("member", "list my reminders in #eng")).text
+
+
+async def test_resuming_all_leaves_the_schedules_of_someone_who_has_left_meanwhile(stage, bot):
+    gone, kept = [id_in(await stage.command(who, f'remind #eng every hour "{who}"')) for who in ("member", "other")]
+    await stage.click("admin", await stage.command("admin", "pause all"), "Pause 2")
+    await stage.remove("member")
+    report = await stage.click("admin", await stage.command("admin", "resume all"), "Resume 2")
+    assert await statuses(bot) == {gone: "paused", kept: "active"}
+    assert "no longer in the workspace" in report.text
+
+
+@on("slack")
+async def test_resuming_all_does_not_reopen_a_channel_that_was_protected_meanwhile(stage, bot):
+    shut, kept = [id_in(await stage.command("member", f'remind #{to} every hour "tick"')) for to in ("eng", "support")]
+    await stage.click("member", await stage.command("member", "pause all"), "Pause 2")
+    await stage.command("admin", "protect #eng")
+    await stage.click("member", await stage.command("member", "resume all"), "Resume 2")
+    assert await statuses(bot) == {shut: "paused", kept: "active"}
+
+
+@on("slack")
+async def test_what_the_platform_cannot_vouch_for_is_resumed_and_checked_later(stage, bot):
+    for where in ("eng", "support"):
+        await stage.command("member", f'remind #{where} every hour "tick"')
+    await stage.click("member", await stage.command("member", "pause all"), "Pause 2")
+    question = await stage.command("member", "resume all")
+    stage.server.spoil("conversations.info", "429:60")
+    await stage.click("member", question, "Resume 2")
+    assert [(one.status, one.checked_at) for one in await bot.stored()] == [("active", None)] * 2

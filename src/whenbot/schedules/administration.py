@@ -18,7 +18,7 @@ class Administration:
             operations.checks.adapters,
         )
         self.finder = Finder(database, adapters, operations.views)
-        self.bulk = Bulk(database, self.finder)
+        self.bulk = Bulk(database, self.finder, operations.checks)
         self.people = People(database, settings, adapters)
         self.transfers = Transfers(database, operations, self.finder, self.people)
         self.policies = Policies(database, operations, self.finder)

@@ -8,11 +8,14 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput, NotAllowed
+from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import pauses, privacy, rights, trail
 from whenbot.schedules.actors import Actor
+from whenbot.schedules.checks import Checks
 from whenbot.schedules.finding import Finder
 from whenbot.schedules.rights import Act
 from whenbot.schedules.tally import FEW, MANY, Tally, in_batches
+from whenbot.schedules.vetting import vet_again, what_is_vetted
 from whenbot.store import entries, finding, schedules, standing
 from whenbot.store.database import Database
 from whenbot.store.finding import Filter
@@ -36,6 +39,7 @@ class Plan:
 class Bulk:
     database: Database
     finder: Finder
+    checks: Checks
 
     async def plan(
         self, actor: Actor, act: Act, filter: Filter, until: datetime | None = None, only: Collection[str] | None = None
@@ -76,10 +80,10 @@ class Bulk:
         )
 
     async def resume(self, actor: Actor, ids: Sequence[str], now: datetime, filter: Filter | None = None) -> Tally:
-        """The engine checks their authors' rights afterwards, at its own pace. `filter` is the one that found them."""
+        """`filter` is the one that found them."""
         rights.check_in_person(actor)
         channels = await self.finder.readable(actor, filter or Filter(statuses=(Status.PAUSED,)))
-        tally = Tally()
+        vetted, tally = await self._vetted(ids, now), Tally()
 
         def resume(connection: Connection, batch: list[str]) -> None:
             paused = entries.last_pauses(connection, batch)
@@ -87,12 +91,34 @@ class Bulk:
                 with tally.trying(one.id):
                     _check(actor, Act.RESUME, one, channels, None)
                     _check_whose_pause(actor, one, paused.get(one.id))
-                    pauses.resume(connection, actor, one.but(checked_at=None), now)
+                    if isinstance(checked := vetted.get(what_is_vetted(one)) or one.but(checked_at=None), str):
+                        raise NotAllowed(checked)
+                    pauses.resume(connection, actor, checked.but(id=one.id, version=one.version), now)
                     tally.done.append(one.id)
 
         for batch in in_batches(ids, FEW):
             await self.database.change(resume, batch)
         return tally
+
+    async def _vetted(self, ids: Sequence[str], now: datetime) -> dict[Hashable, Schedule | str]:
+        """For each sort of message among them: one with fresh facts, or what stands in its way.
+
+        Whatever uses tools is checked as it runs. Once the platform gives no answer, the rest are left to the auditor.
+        """
+        adapters, settings = self.checks.adapters, self.checks.settings
+        answers: dict[Hashable, Schedule | str] = {}
+        for batch in in_batches(ids, MANY) if adapters else ():
+            for one in await self.database.read(finding.in_order, batch):
+                adapter = adapters.get(one.platform)
+                if adapter is None or one.uses_tools or (alike := what_is_vetted(one)) in answers:
+                    continue
+                try:
+                    answers[alike] = await vet_again(adapter, self.database, settings, one, now, prepare=False)
+                except (BadInput, NotAllowed, PlatformError) as error:
+                    if isinstance(error, PlatformError) and error.fault is not Fault.TARGET:
+                        return answers
+                    answers[alike] = str(error)
+        return answers
 
 
 async def pause_all(

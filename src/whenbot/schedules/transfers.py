@@ -15,7 +15,7 @@ from whenbot.schedules.finding import Finder
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.people import People
 from whenbot.schedules.tally import FEW, Tally, in_batches
-from whenbot.schedules.vetting import wanted_pings
+from whenbot.schedules.vetting import what_is_vetted
 from whenbot.store import finding, schedules
 from whenbot.store.database import Database
 from whenbot.store.finding import Filter
@@ -123,9 +123,10 @@ class Transfers:
                 _check_fit(giver, heir, one)
                 if one.uses_tools and not (in_full or giver.is_operator):
                     raise BadInput(f"It uses the agent or its tools, so it is taken alone: `take over {one.id}`.")
-                alike = (one.id,) if one.uses_tools else (one.workspace, one.origin, one.targets, *wanted_pings(one))
+                theirs = one.but(author=heir.id, author_name="")
+                alike = one.id if one.uses_tools else what_is_vetted(theirs)
                 if alike not in answers:
-                    answers[alike] = await self._ask_platform(giver, one.but(author=heir.id, author_name=""), now)
+                    answers[alike] = await self._ask_platform(giver, theirs, now)
                 if isinstance(checked := answers[alike], WhenbotError):
                     raise checked
                 if set(checked.pings) - set(one.pings) and not (in_full or giver.is_operator):

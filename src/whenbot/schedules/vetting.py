@@ -1,7 +1,7 @@
 """Asks the platform whether a schedule's author, and the bot, may do what it says."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -70,6 +70,12 @@ async def vet_again(
     if rights.takes_an_owner(author, schedule) and not author.is_owner:
         raise NotAllowed(rights.NO_LONGER_OWNER)
     return await _Vetting(adapter, author, where, prepare, found).check(schedule.but(workspace=workspace), now)
+
+
+def what_is_vetted(one: Schedule) -> Hashable:
+    """Schedules that are alike in this get the same answer, so one check does for all."""
+    whose = one.platform, one.workspace, one.author, one.origin, one.uses_tools
+    return *whose, one.targets, one.sources, one.recipients, one.each, *wanted_pings(one)
 
 
 def workspace_to_search(schedule: Schedule) -> str:
