@@ -120,3 +120,14 @@ async def test_a_server_that_the_bot_has_left_does_not_keep_anyone_from_erasing_
     assert await bot.stored() == []
     trail = shown(audit_card(await Administration(bot.operations).audits.read(OPERATOR, Inquiry()), UTC, bot.now))
     assert "someone erased a person's data" in trail
+
+
+async def test_someone_who_is_blocked_can_erase_themselves_and_nobody_else(stage, bot):
+    for who in ("member", "other"):
+        await stage.command(who, f'remind #eng every hour "{who}"')
+    await stage.command("admin", f"block {stage.tag('member')}")
+    for whom in (stage.tag("other"), "other's data"):
+        assert "blocked you" in (await stage.command("member", f"erase {whom}")).text
+    await erase(stage, "member", "me")
+    assert (await bot.only()).author == stage.ids["other"]
+    assert "blocked you" in (await stage.command("member", "list")).text

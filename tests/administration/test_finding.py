@@ -4,13 +4,13 @@ import pytest
 
 from tests.bot import id_in, on
 from tests.rows import Rows
-from whenbot.chat import audits, bulk, finding, policies, transfers
+from whenbot.chat import audits, bulk, erasure, finding, policies, transfers
 from whenbot.schedules.administration import Administration
 from whenbot.store import schedules
 from whenbot.store.finding import Filter
 from whenbot.store.records import Place
 
-PATTERNS = (finding.LIST, finding.WHY, bulk.WORDS, *transfers.WORDS, policies.WORDS, audits.AUDIT, audits.ERASE)
+PATTERNS = (finding.LIST, finding.WHY, bulk.WORDS, *transfers.WORDS, policies.WORDS, audits.WORDS, erasure.WORDS)
 
 
 async def test_a_list_is_narrowed_by_place_person_kind_and_status(stage, bot):

@@ -8,7 +8,7 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 
 from whenbot.cards.finding import AdminAct, OnAdmin
-from whenbot.chat import audits, bulk, finding, policies, transfers
+from whenbot.chat import audits, bulk, erasure, finding, policies, transfers
 from whenbot.chat.kept import Kept
 from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
@@ -39,7 +39,7 @@ class AdminCommands:
             admin.transfers, shown, kept("transfer", Offer), kept("whose", transfers.Whose)
         )
         many = bulk.BulkCommands(admin.bulk, shown, kept("many", bulk.Agreed))
-        erasing = audits.EraseCommand(admin.erasure, admin.finder, kept("erase", str))
+        self.erasing = erasing = erasure.EraseCommand(admin.erasure, admin.finder, kept("erase", str))
         self.words: dict[re.Pattern[str], Callable[[Visit, re.Match[str], Pending], Awaitable[Reply]]] = {
             finding.LIST: self._finding.list,
             finding.SEARCH: self._finding.search,
@@ -47,8 +47,8 @@ class AdminCommands:
             bulk.WORDS: many.answer,
             **dict.fromkeys(transfers.WORDS, moving.answer),
             policies.WORDS: policies.PolicyCommands(admin.policies, admin.people).answer,
-            audits.AUDIT: self._audits.answer,
-            audits.ERASE: erasing.answer,
+            audits.WORDS: self._audits.answer,
+            erasure.WORDS: erasing.answer,
         }
         self.questions: dict[str, Callable[[Visit, Approval, int], Awaitable[Reply]]] = {
             many.asked.subject: many.confirm,

@@ -1,30 +1,22 @@
-"""The words that read the audit trail, and that erase a person."""
+"""The words that read the audit trail."""
 
 import re
 from dataclasses import dataclass, replace
 from datetime import UTC
 
-from whenbot.cards.administration import AUDIT_SIZE, audit_card, erased_card, erasing_card
-from whenbot.cards.answers import remark_card
+from whenbot.cards.administration import AUDIT_SIZE, audit_card
 from whenbot.chat.kept import Kept
 from whenbot.chat.pending import Pending
-from whenbot.chat.selections import END, OWNING, PLEASE, TAG, person_of
+from whenbot.chat.selections import SOMEONE, person_of
 from whenbot.chat.visit import Unread, Visit
 from whenbot.platforms.events import Reply
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.audits import Audits, Inquiry
-from whenbot.schedules.erasure import Erasure
 from whenbot.schedules.finding import Finder
 from whenbot.schedules.views import NoSuchSchedule
-from whenbot.store.records import Approval
 
-_PERSON = rf"{TAG}|@[\w.-]+"
-AUDIT = re.compile(
-    rf"audit(?:\s+(?:log|trail|(?P<person>{_PERSON}|me)|`?(?P<id>[^\s`]+)`?|[\"“](?P<name>.{{1,60}})[\"”]))?",
-    re.IGNORECASE,
-)
-ERASE = re.compile(
-    rf"{PLEASE}erase\s+(?:(?P<person>{_PERSON}|me)|(?:all\s+)?(?P<whose>(?:{_PERSON}|[\w.-]+){OWNING}|my)\s+data){END}",
+WORDS = re.compile(
+    rf"audit(?:\s+(?:log|trail|(?P<person>{SOMEONE}|me)|`?(?P<id>[^\s`]+)`?|[\"“](?P<name>.{{1,60}})[\"”]))?",
     re.IGNORECASE,
 )
 
@@ -50,22 +42,3 @@ class AuditCommands:
         if audit.more and not kept:
             kept = await self.asked.keep(actor, inquiry, visit.now)
         return visit.privately(audit_card(audit, UTC, visit.now, kept, number))
-
-
-@dataclass(frozen=True)
-class EraseCommand:
-    erasure: Erasure
-    finder: Finder
-    asked: Kept[str]
-
-    async def answer(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
-        actor = visit.actor
-        person = await person_of(self.finder, actor, said["person"] or said["whose"])
-        extent = await self.erasure.extent(actor, actor.platform, person)
-        return visit.privately(erasing_card(extent, await self.asked.keep(actor, person, visit.now)))
-
-    async def confirm(self, visit: Visit, question: Approval, position: int) -> Reply:
-        if position:
-            return Reply(remark_card("All right, nothing is erased."))
-        actor, person = await self.asked.open(visit, question)
-        return Reply(erased_card(await self.erasure.erase(actor, actor.platform, person, visit.now)))

@@ -11,7 +11,7 @@ from whenbot.cards import wording
 from whenbot.cards.answers import remark_card, who_can_help
 from whenbot.cards.forms import read_sheet_action
 from whenbot.cards.readers import for_reader
-from whenbot.chat import clicks
+from whenbot.chat import clicks, erasure
 from whenbot.chat.parts import Parts
 from whenbot.chat.talking import is_clear
 from whenbot.chat.visit import Visit
@@ -117,9 +117,11 @@ class Desk:
     async def _typed(self, event: Typed, visit: Visit) -> Reply | None:
         if not event.addressed and (visit.actor.role is Role.OUTSIDER or visit.actor.is_blocked):
             return None
+        visit.files, pending = event.files, visit.pending(event.text.strip())
+        if visit.actor.is_blocked and (said := erasure.WORDS.fullmatch(pending.text)):
+            return await self._parts.admin.erasing.answer(visit, said, pending)
         rights.admit(visit.actor)
         limits.check_request(event.text)
-        visit.files, pending = event.files, visit.pending(event.text.strip())
         if opens_form(event) and not event.text:
             return await self._parts.forms.open(visit)
         if event.answer_at:

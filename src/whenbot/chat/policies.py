@@ -7,7 +7,7 @@ from whenbot.cards import wording
 from whenbot.cards.administration import settings_card
 from whenbot.cards.answers import prose
 from whenbot.chat.pending import Pending
-from whenbot.chat.selections import CHANNEL, END, TAG, channel_reference
+from whenbot.chat.selections import CHANNEL, END, SOMEONE, channel_reference
 from whenbot.chat.visit import Unread, Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.cards import Card, Line
@@ -20,7 +20,7 @@ from whenbot.timing import find_holidays
 # Each is the whole of what was typed, so "block out Friday" and "protect the branch at noon" are none of them.
 WORDS = re.compile(
     r"(?:(?P<admin>admin)"
-    rf"|(?P<deed>grant|revoke|block|unblock)\s+(?P<person>{TAG}|@[\w.-]+)"
+    rf"|(?P<deed>grant|revoke|block|unblock)\s+(?P<person>{SOMEONE})"
     r"|(?:allow|(?P<disallow>disallow))\s+(?:role\s+(?=<?@)|(?=<@&))(?P<role><@&?\w+(?:\|[^<>\n]*)?>|@[\w.-]+)"
     rf"|(?:protect|(?P<unprotect>unprotect))\s+(?P<protected>{CHANNEL})"
     r"|quota\s+(?P<whose>[a-z]+?)s?\s+(?:(?P<quota>\d[\d,]{0,11})|default)"

@@ -12,6 +12,7 @@ from whenbot.store.finding import Filter
 from whenbot.store.states import Kind, Status
 
 TAG = r"<@!?\w+(?:\|[^<>\n]*)?>"
+SOMEONE = rf"{TAG}|@[\w.-]+"
 CHANNEL = r"(?:<#\w+(?:\|[^<>\n]*)?>|#[\w-]+|here|this\s+channel)"
 OWNING = r"(?:['’]s?)"
 END = r"(?:,?\s+please)?\s*[.!?]*"
@@ -20,7 +21,7 @@ PLEASE = r"(?:(?:(?:can|could)\s+you|please|and|now),?\s+){0,2}"
 _KINDS = {f"{kind}s": kind for kind in Kind} | {"reminders": Kind.MESSAGE}
 _STATUSES = {str(one): (one,) for one in Status} | {"ended": (Status.FINISHED, Status.CANCELLED)}
 _STATUSES["canceled"] = _STATUSES["cancelled"]
-_PERSON = rf"(?:{TAG}|@[\w.-]+){OWNING}?|[\w.-]+['’]s"
+_PERSON = rf"(?:{SOMEONE}){OWNING}?|[\w.-]+['’]s"
 _TELLING = rf"(?:{CHANNEL}|{_PERSON}|{'|'.join([*_KINDS, *_STATUSES])}|mine|my|me|schedules|posts|everything)"
 _FILLER = r"(?:all|the|in|by|from|of|that|are|and|scheduled|(?:to|for)(?=\s+<?#))"
 # At least one word says what is meant, so `list all` and `pause the standup` are not these.

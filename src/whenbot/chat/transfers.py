@@ -12,7 +12,7 @@ from whenbot.cards.posts import as_post
 from whenbot.cards.transfers import handover_card, offer_card, offered_card
 from whenbot.chat.kept import Kept
 from whenbot.chat.pending import Pending
-from whenbot.chat.selections import END, OWNING, PLEASE, TAG, Shown, name_in, person_of
+from whenbot.chat.selections import END, OWNING, PLEASE, SOMEONE, TAG, Shown, name_in, person_of
 from whenbot.chat.visit import Unread, Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.cards import Card
@@ -27,7 +27,7 @@ from whenbot.store.finding import Author, Filter
 from whenbot.store.records import Approval
 
 _THEIRS = rf"(?:all\s+(?:of\s+)?)?(?P<whose>(?:{TAG}|[^<>\n]{{1,60}}?){OWNING}|my|his|her|their)\s+schedules"
-_HEIR = rf"\s+(?:over\s+)?to\s+(?P<heir>me|myself|{TAG}|@[\w.-]+){END}"
+_HEIR = rf"\s+(?:over\s+)?to\s+(?P<heir>me|myself|{SOMEONE}){END}"
 _ONE = rf"(?P<one>{TAG}{OWNING}?|[^<>\n]{{1,60}}?)"
 WORDS = (
     re.compile(rf"{PLEASE}(?:transfer|reassign|give|hand(?:\s+over)?|move)\s+{_THEIRS}{_HEIR}", re.IGNORECASE),

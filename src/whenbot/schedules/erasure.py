@@ -35,12 +35,13 @@ class Erasure:
 
     async def extent(self, actor: Actor, platform: str, id: str) -> Extent:
         """Changes nothing. An admin erases within their workspace; an owner, and the person themselves, in all."""
-        rights.check_in_person(actor)
-        themselves = (platform, id) == (actor.platform, actor.id)
-        if not themselves:
+        if themselves := (platform, id) == (actor.platform, actor.id):
+            rights.check_erasing_oneself(actor)
+            if not actor.is_owner and await self._is_an_admin_anywhere(actor):
+                rights.check_owner(actor, "erase an admin")
+        else:
+            rights.check_in_person(actor)
             rights.check_over(actor, await self.people.known(platform, actor.workspace, id), "erase")
-        elif not actor.is_owner and await self._is_an_admin_anywhere(actor):
-            rights.check_owner(actor, "erase an admin")
         whose = Scope(platform, None if themselves or actor.is_owner else actor.workspace, id)
         # Only on Discord is one person in several workspaces, whose admins are strangers to each other.
         everywhere = whose.workspace is None or platform != "discord"

@@ -8,6 +8,7 @@ That includes the three rules by which no model can schedule itself:
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from enum import StrEnum
 
 from whenbot.config.errors import NotAllowed, WhenbotError
@@ -234,6 +235,11 @@ def check_in_person(actor: Actor) -> None:
     admit(actor)
     if actor.agency is not Agency.PERSON:
         raise NotAllowed("Only a person can do that, by typing it.")
+
+
+def check_erasing_oneself(actor: Actor) -> None:
+    """A block does not keep a person from their own data, and it outlasts the erasure."""
+    check_in_person(replace(actor, policy=actor.policy.model_copy(update={"blocked": ()})))
 
 
 def check_over(actor: Actor, other: Actor, verb: str) -> None:
