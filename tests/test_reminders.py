@@ -6,6 +6,7 @@ import pytest
 
 from tests.bot import START, id_in, on
 from tests.stages.stage import SeenForm
+from whenbot.store.pruning import prune
 
 slack = on("slack")
 
@@ -42,6 +43,33 @@ async def test_snoozing_a_repeat_adds_one_reminder_and_leaves_its_times(stage, b
         post.buttons = dict(buttons)  # a double click
         await stage.click("guest", post, "Snooze 20 min")
     assert [one.next_slot - bot.now for one in await bot.stored()] == [timedelta(minutes=20), timedelta(hours=1)]
+
+
+@pytest.mark.parametrize("label", ["Snooze 20 min", "1 hour", "Other…"])
+async def test_a_snooze_repeats_the_words_of_its_own_post_after_an_edit(stage, bot, label):
+    post = await arrived(stage, bot, "every hour")
+    await stage.command("guest", f'edit {(await bot.only()).id} "drink water"')
+    answer = await stage.click("guest", post, label)
+    if label == "Other…":
+        await fill(stage, answer, {"Until": "45 minutes"})
+    assert {one.text: one.rule.repeats for one in await bot.stored()} == {"stretch": False, "drink water": True}
+
+
+@slack
+async def test_done_keeps_the_words_of_its_own_post_after_an_edit(stage, bot):
+    post = await arrived(stage, bot, "every hour")
+    await stage.command("guest", f'edit {(await bot.only()).id} "drink water"')
+    await stage.click("guest", post, "Done")
+    assert ("stretch" in post.text, "water" in post.text) == (True, False)
+
+
+@slack
+async def test_a_post_whose_words_are_no_longer_kept_cannot_be_snoozed(stage, bot):
+    post = await arrived(stage, bot, "every hour")
+    await stage.command("guest", f'edit {(await bot.only()).id} "drink water"')
+    await prune(bot.database, timedelta(days=1), bot.now + timedelta(days=2))
+    assert "no longer have" in (await stage.click("guest", post, "Snooze 20 min")).text
+    assert (await bot.only()).text == "drink water"
 
 
 async def test_another_time_is_asked_for_until_it_can_be_read(stage, bot):

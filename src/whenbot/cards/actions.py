@@ -78,9 +78,11 @@ class Later(StrEnum):
 class OnReminder:
     later: Later
     schedule_id: str
+    version: int  # that was posted
 
     def button(self, label: str) -> Button:
-        return Button(label, f"{OPENS_FORM * (self.later is Later.OTHER)}snooze:{self.later}:{self.schedule_id}")
+        opens = OPENS_FORM if self.later is Later.OTHER else ""
+        return Button(label, f"{opens}snooze:{self.later}:{self.schedule_id}:{self.version}")
 
 
 @dataclass(frozen=True)
@@ -160,8 +162,8 @@ def read_action(action: str) -> Action | None:
             return TurnPage(int(number), bool(ended))
         case ["answer", id, position] if position.isdecimal():
             return Answer(id, int(position))
-        case ["snooze", later, id] | ["form", "snooze", later, id] if later in tuple(Later):
-            return OnReminder(Later(later), id)
+        case ["snooze", later, id, version] | ["form", "snooze", later, id, version]:
+            return OnReminder(Later(later), id, int(version)) if later in tuple(Later) and version.isdecimal() else None
         case ["form", "remind", id]:
             return ReopenReminder(id)
         case ["say", word]:

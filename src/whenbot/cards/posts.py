@@ -27,7 +27,7 @@ _FATES = {
 
 
 def message_post(schedule: Schedule, target: Place) -> Post:
-    buttons = snooze_buttons(schedule.id) if rights.is_reminder(schedule) else _stop(schedule, target)
+    buttons = snooze_buttons(schedule.id, schedule.version) if rights.is_reminder(schedule) else _stop(schedule, target)
     footer, pings, files = _footer(schedule), _pings(schedule, target), schedule.extras.files
     return Post(schedule.text, footer=footer, pings=pings, buttons=buttons, title=schedule.name, files=files)
 

@@ -29,7 +29,8 @@ class Reminding:
     """The form as it stands: about a message, or about the reminder that it snoozes."""
 
     about: str = ""
-    snoozes: str = ""
+    snoozes: str = ""  # a schedule's id, and the version of it that was posted
+    version: int = 0
     soon: str = Later.HOUR
     when: str = ""
     note: str = ""
@@ -40,8 +41,8 @@ class Reminding:
         return "\n".join(filter(None, [self.note.strip(), self.about]))
 
 
-def snooze_buttons(schedule_id: str) -> tuple[Button, ...]:
-    return tuple(OnReminder(later, schedule_id).button(label) for later, label in _LABELS.items())
+def snooze_buttons(schedule_id: str, version: int) -> tuple[Button, ...]:
+    return tuple(OnReminder(later, schedule_id, version).button(label) for later, label in _LABELS.items())
 
 
 def about_message(text: str, link: str) -> str:

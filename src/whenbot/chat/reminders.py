@@ -14,11 +14,12 @@ from whenbot.config.errors import BadInput
 from whenbot.config.secrecy import UNSENDABLE
 from whenbot.platforms.cards import Card
 from whenbot.platforms.events import Placement, Reply, Shortcut, Submit
+from whenbot.platforms.posts import File
 from whenbot.schedules import late, limits, rights
 from whenbot.schedules.actors import viewpoint_of
 from whenbot.schedules.drafts import question_for
 from whenbot.schedules.views import Views
-from whenbot.store import approvals, latest
+from whenbot.store import approvals, files, latest
 from whenbot.store.database import Database
 from whenbot.store.records import Approval, Schedule
 from whenbot.store.states import Kind, Status
@@ -32,19 +33,31 @@ _NIGHT = timedelta(hours=4)
 
 
 @dataclass(frozen=True)
+class _Posted:
+    """What the post said, which its schedule may no longer say."""
+
+    schedule: Schedule
+    text: str
+    files: tuple[File, ...]
+
+    def is_same_as(self, schedule: Schedule) -> bool:
+        return (self.text, self.files) == (schedule.text, schedule.extras.files)
+
+
+@dataclass(frozen=True)
 class Reminders:
     database: Database
     views: Views
     scheduling: Scheduling
 
     async def click(self, visit: Visit, click: OnReminder) -> Reply:
-        reminder = await self._own(visit, click.schedule_id)
+        posted = await self._posted(visit, click.schedule_id, click.version)
         if click.later is Later.DONE:
-            return Reply(Card("Done", reminder.text))
+            return Reply(Card("Done", posted.text))
         if click.later is Later.OTHER:
-            return await self._ask(visit, Reminding(snoozes=reminder.id))
+            return await self._ask(visit, Reminding(snoozes=click.schedule_id, version=click.version))
         viewpoint = await self.database.read(viewpoint_of, visit.actor, visit.now)
-        return await self._snooze(visit, reminder, _phrase(click.later, viewpoint))
+        return await self._snooze(visit, posted, _phrase(click.later, viewpoint))
 
     async def shortcut(self, visit: Visit, event: Shortcut) -> Reply:
         return await self._ask(visit, Reminding(about_message(UNSENDABLE.sub("", event.text), event.link)))
@@ -53,49 +66,50 @@ class Reminders:
         return _shown(approval_id, _STATE.validate_json((await self._open(visit, approval_id)).details_json))
 
     async def submit(self, visit: Visit, event: Submit) -> Reply:
-        typed = {key: event.values.get(key, "").strip() for key in ("soon", "when", "note")}
-        visit.typed = typed["note"]
+        soon, when, note = (event.values.get(key, "").strip() for key in ("soon", "when", "note"))
+        visit.typed = note
         asked = await self._open(visit, event.form.removeprefix(FORM))
-        state = replace(_STATE.validate_json(asked.details_json), **typed)
+        state = replace(_STATE.validate_json(asked.details_json), soon=soon, when=when, note=note)
         if not await self.database.write(approvals.answer, asked.id, "sent", visit.now):
             raise BadInput("That form has already been sent.")
         try:
             phrase = _time_in(state, await self.database.read(viewpoint_of, visit.actor, visit.now))
             if state.snoozes:
-                return await self._snooze(visit, await self._own(visit, state.snoozes), phrase)
+                return await self._snooze(visit, await self._posted(visit, state.snoozes, state.version), phrase)
             limits.check_text(Kind.MESSAGE, state.text)
             return await self.scheduling.request(visit, replace(visit.pending(phrase), exact=state.text))
         except BadInput as fault:
             return await self._ask(visit, replace(state, error=str(fault)))
 
-    async def _snooze(self, visit: Visit, reminder: Schedule, phrase: str) -> Reply:
+    async def _snooze(self, visit: Visit, posted: _Posted, phrase: str) -> Reply:
         """A one-off that has been sent is moved. Anything else has times of its own to keep, so a one-off is added."""
-        pending = replace(visit.pending(phrase), exact=reminder.text, files=reminder.extras.files, news="Snoozed")
-        actor = visit.actor
+        pending = replace(visit.pending(phrase), exact=posted.text, files=posted.files, news="Snoozed")
+        actor, reminder, unchanged = visit.actor, posted.schedule, posted.is_same_as(posted.schedule)
         viewpoint = await self.database.read(viewpoint_of, actor, visit.now)
         with suppress(ZoneNeeded):
-            if (
-                isinstance(rule := read_phrase(phrase, viewpoint), Rule)
-                and rule.next_after(visit.now) == reminder.next_slot
-            ):
-                return Reply(Card("It comes again then anyway", reminder.text))
+            rule = read_phrase(phrase, viewpoint)
+            if unchanged and isinstance(rule, Rule) and rule.next_after(visit.now) == reminder.next_slot:
+                return Reply(Card("It comes again then anyway", posted.text))
         just = await self.database.read(latest.last_saved, actor.platform, actor.id, visit.now - _DOUBLE_CLICK)
-        if (
-            just
-            and just.schedule.text == reminder.text
-            and not (just.schedule.rule.repeats or just.schedule.ran_now_at)
-        ):
+        if just and just.schedule.text == posted.text and not (just.schedule.rule.repeats or just.schedule.ran_now_at):
             return await self.scheduling.edit(visit, just.schedule.id, pending)
-        if reminder.status is Status.FINISHED and not reminder.rule.repeats:
+        if unchanged and reminder.status is Status.FINISHED and not reminder.rule.repeats:
             return await self.scheduling.edit(visit, reminder.id, pending)
         return await self.scheduling.request(visit, pending)
 
-    async def _own(self, visit: Visit, id: str) -> Schedule:
+    async def _posted(self, visit: Visit, id: str, version: int) -> _Posted:
         """From here on, they act in its workspace."""
         view, visit.actor = await self.views.find(visit.actor, id)
-        if not (rights.is_reminder(view.schedule) and rights.receives(visit.actor, view.schedule)):
+        reminder = view.schedule
+        if not (rights.is_reminder(reminder) and rights.receives(visit.actor, reminder)):
             raise BadInput(f"{id} is no longer a reminder of yours. `show {id}` has it.")
-        return view.schedule
+        if reminder.version == version:
+            return _Posted(reminder, reminder.text, reminder.extras.files)
+        action = OnReminder(Later.DONE, id, version).button("").action
+        if (post := await self.database.read(latest.post_with, id, visit.actor.id, action)) is None:
+            raise BadInput(f"{id} has been changed, and I no longer have this post's words. `show {id}` has it.")
+        kept = {one.id for one in await self.database.read(files.with_content, post.files)}
+        return _Posted(reminder, post.text, tuple(one for one in post.files if one.id in kept))
 
     async def _ask(self, visit: Visit, state: Reminding) -> Reply:
         rights.admit(visit.actor)
