@@ -5,6 +5,7 @@ import pytest
 from tests.bot import id_in, on
 from tests.forms import fill
 from tests.rows import Rows
+from tests.stages.model import Call
 
 pytestmark = on("slack")
 
@@ -50,3 +51,14 @@ async def test_a_higher_budget_from_an_owner_is_kept_but_neither_raised_nor_copi
 async def test_a_block_says_that_a_grant_still_stands(stage):
     answers = [(await stage.command("admin", f"block {stage.tag(whom)}")).text for whom in ("member", "other")]
     assert ["stands elsewhere" in text and "revoke" in text for text in answers] == [True, False]
+
+
+async def test_writing_to_someone_does_not_open_the_notes_of_their_dm(stage, bot, model):
+    await stage.command("owner", "prompt in 1 hour to me: remember")
+    model.script.append(Call("save_to_memory", {"text": "the personal plan"}))
+    await bot.advance(hours=1)
+    await stage.command("member", f"prompt in 1 hour to {stage.tag('owner')}: recall")
+    model.script.append(Call("search_memory", {"query": "plan"}))
+    await bot.advance(hours=1)
+    found = model.told("tool")
+    assert (bool(found), "personal" in found) == (True, False)

@@ -124,6 +124,24 @@ async def test_a_prompt_s_earlier_private_results_do_not_come_with_it(stage, bot
 
 
 @on("slack")
+async def test_an_heir_does_not_get_the_giver_s_own_results_by_pointing_the_prompt_back_at_them(stage, bot, model):
+    id = id_in(await stage.command("owner", "prompt every hour to me: say hello"))
+    model.script.append("Layoffs on Friday")
+    await bot.advance(hours=1)
+    for typed in (f"edit {id} #eng", f"grant {stage.tag('member')}", f"transfer {id} to {stage.tag('member')}"):
+        await stage.command("owner", typed)
+    await bot.advance()
+    await stage.click("member", await stage.post("@member"), "Take over")
+    assert "Changed" in (await stage.command("member", f"edit {id} {stage.tag('owner')}")).text
+    result = (await stage.command("member", f"result {id}")).text
+    model.script.append("Hello again")
+    await bot.advance(hours=1)
+    assert ("Layoffs" in result, "Layoffs" in str(model.requests[-1])) == (False, False)
+    await bot.advance(hours=1)
+    assert "Hello again" in str(model.requests[-1])
+
+
+@on("slack")
 async def test_my_schedules_are_the_speaker_s_own(stage, bot):
     id = id_in(await stage.command("member", 'remind #eng every hour "tick"'))
     listed = (await stage.command("member", "give me my schedules")).text

@@ -25,7 +25,11 @@ class Circle:
 
     @staticmethod
     def around(schedule: Schedule) -> "Circle":
-        return Circle.of(schedule.sources, schedule.targets + schedule.recipients, privacy.is_confined(schedule))
+        audience = schedule.targets + schedule.recipients
+        # An author can read and preview its results, and a grant does not open another person's DM.
+        if not schedule.needs_owner and any(one.is_person for one in audience):
+            audience += (Place(platform=schedule.platform, id=schedule.author, is_person=True),)
+        return Circle.of(schedule.sources, audience, privacy.is_confined(schedule))
 
     def admits(self, mark: str) -> bool:
         return self.known.issuperset(mark.split())

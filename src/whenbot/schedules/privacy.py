@@ -39,7 +39,7 @@ def can_see_run(actor: Actor, schedule: Schedule, run: Run, channels: Collection
         return False
     if not is_author(actor, schedule):
         return in_circle(actor, run.circle, channels)
-    return actor.is_owner or bool(run.person) or in_circle(actor, run.circle, {*channels, *_named(schedule)})
+    return actor.is_owner or bool(run.person) or _is_authors(actor, schedule, run, channels)
 
 
 def can_read_result(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
@@ -47,12 +47,17 @@ def can_read_result(actor: Actor, schedule: Schedule, run: Run, channels: Collec
         return False
     if not (is_author(actor, schedule) and actor.uses_agents):
         return in_circle(actor, run.circle, channels) and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
-    return actor.is_owner or in_circle(actor, run.circle, {*channels, *_named(schedule)})
+    return actor.is_owner or _is_authors(actor, schedule, run, channels)
 
 
-def _named(schedule: Schedule) -> list[str]:
-    """A run may be from before the schedule was its author's, so they are trusted only with the places it still has."""
-    return [one.id for one in schedule.places]
+def _is_authors(author: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
+    """A run may be from before the schedule was theirs, so they are trusted only with the places it still has.
+
+    They can add anyone's DM to those, so a DM counts only if the run was for them too.
+    """
+    for_them = author.id in (run.circle or "").split()
+    named = (one.id for one in schedule.places if for_them or not one.is_person)
+    return in_circle(author, run.circle, {*channels, *named})
 
 
 def can_read_workings(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
