@@ -62,3 +62,9 @@ async def test_writing_to_someone_does_not_open_the_notes_of_their_dm(stage, bot
     await bot.advance(hours=1)
     found = model.told("tool")
     assert (bool(found), "personal" in found) == (True, False)
+
+
+async def test_only_an_owner_forgets_a_flow(stage):
+    await stage.command("owner", "flows save {name: note, steps: [{id: a, tool: search_memory, with: {query: x}}]}")
+    assert "Only an owner" in (await stage.command("member", "flows forget note")).text
+    assert "Forgot note" in (await stage.command("owner", "flows forget note")).text

@@ -46,6 +46,7 @@ class SavedFlows:
         return kept, await self.operations.retext(actor, texts, now)
 
     async def forget(self, actor: Actor, name: str) -> None:
+        rights.check_owner(actor, "forget a flow")
         kept = await self.get(actor, name)
         if kept.name != name.lower():
             raise BadInput(f"A flow is forgotten whole, with all its versions. Name it as {kept.name}.")
