@@ -12,7 +12,6 @@ from whenbot.chat.selections import END, PLEASE, TERMS, Shown, filter_of
 from whenbot.chat.visit import Visit
 from whenbot.platforms.cards import Line, Moment
 from whenbot.platforms.events import Reply
-from whenbot.schedules.actors import viewpoint_of
 from whenbot.schedules.bulk import Bulk
 from whenbot.schedules.rights import Act
 from whenbot.store.finding import Filter
@@ -52,7 +51,7 @@ class BulkCommands:
             filter, only = await filter_of(self.bulk.finder, actor, said["terms"], Filter()), None
         untils = []
         if said["until"]:
-            viewpoint = await self.bulk.database.read(viewpoint_of, actor, visit.now)
+            viewpoint = actor.viewpoint(visit.now)
             zone = viewpoint.zone or find_zone("UTC")
             untils = [Moment(at, format_instant(at, zone, visit.now)) for at in _readings(said["until"], viewpoint)]
         plan = await self.bulk.plan(actor, act, filter, max((one.at for one in untils), default=None), only)

@@ -19,7 +19,6 @@ from whenbot.config.errors import BadInput
 from whenbot.platforms.directory import personal_workspace
 from whenbot.platforms.events import Placement, Reply
 from whenbot.schedules import overview
-from whenbot.schedules.actors import viewpoint_of
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.proposals import unclear
 from whenbot.schedules.rights import Act
@@ -132,7 +131,7 @@ class Commands:
 
     async def _pause_until(self, visit: Visit, reference: str, words: str) -> Reply:
         view, actor = await self._operations.views.find(visit.actor, reference, Act.PAUSE)
-        viewpoint = await self._database.read(viewpoint_of, actor, visit.now)
+        viewpoint = actor.viewpoint(visit.now)
         until = read_until(words, replace(viewpoint, zone=viewpoint.zone or view.schedule.zone))
         if isinstance(until, Question):
             raise unclear(until)

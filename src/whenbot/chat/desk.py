@@ -37,7 +37,7 @@ from whenbot.platforms.events import (
 )
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import limits, rights
-from whenbot.schedules.actors import Actor, identify, viewpoint_of
+from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.operations import Operations
 from whenbot.store import events, latest
 from whenbot.store.database import Database
@@ -78,7 +78,7 @@ class Desk:
                 return None
             visit.actor = await self._identify(event)
             reply = await self._answer(event, visit)
-            return reply and await self._for_reader(reply, visit)
+            return reply and _for_reader(reply, visit)
         except Exception as error:
             return Reply(self._refusal(error, event, visit), Placement.PRIVATE)
 
@@ -105,14 +105,6 @@ class Desk:
                 return await self._parts.home.whole(visit)
             case Typing():
                 return Reply(Card(), suggestions=await self._parts.suggestions.offer(visit, event.text))
-
-    async def _for_reader(self, reply: Reply, visit: Visit) -> Reply:
-        cards = (reply.card, *reply.home)
-        if not any(isinstance(span, Moment) for card in cards for line in card.lines for span in line):
-            return reply
-        reader = await self._database.read(viewpoint_of, visit.actor, visit.now)
-        card, *home = (for_reader(one, reader) for one in cards)
-        return replace(reply, card=card, home=tuple(home))
 
     async def _typed(self, event: Typed, visit: Visit) -> Reply | None:
         if not event.addressed and (visit.actor.role is Role.OUTSIDER or visit.actor.is_blocked):
@@ -143,6 +135,15 @@ class Desk:
                 return remark_card(str(error), visit.typed)
         log.error("A request on %s failed", event.platform, exc_info=error)
         return remark_card(f"{wording.OUR_FAULT} Try again.", visit.typed)
+
+
+def _for_reader(reply: Reply, visit: Visit) -> Reply:
+    cards = (reply.card, *reply.home)
+    if not any(isinstance(span, Moment) for card in cards for line in card.lines for span in line):
+        return reply
+    reader = visit.actor.viewpoint(visit.now)
+    card, *home = (for_reader(one, reader) for one in cards)
+    return replace(reply, card=card, home=tuple(home))
 
 
 def _is_new(connection: Connection, event: Doing, now: datetime) -> bool:

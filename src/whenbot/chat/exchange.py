@@ -22,7 +22,7 @@ from whenbot.platforms.cards import Card, printable
 from whenbot.platforms.events import Reply
 from whenbot.platforms.posts import FILE_BYTES, File, Post
 from whenbot.schedules import uploads
-from whenbot.schedules.actors import Actor, viewpoint_of
+from whenbot.schedules.actors import Actor
 from whenbot.schedules.drafts import question_for
 from whenbot.schedules.exchange import Format, Importer, Plan, exported_rows, withheld
 from whenbot.schedules.exchange.formats import check_size
@@ -95,7 +95,7 @@ class ExchangeCommands:
     async def _plan(
         self, actor: Actor, name: str, content: bytes, order: _Order, now: datetime
     ) -> tuple[Importer, Plan, Card]:
-        viewpoint = await self.database.read(viewpoint_of, actor, now)
+        viewpoint = actor.viewpoint(now)
         viewpoint = replace(viewpoint, date_order=order or viewpoint.date_order)
         importer = Importer(self.operations, replace(actor, thread="", in_public=False), viewpoint)
         sheet = await asyncio.to_thread(Format.of(name).read, content, MOST_ROWS)

@@ -33,7 +33,7 @@ class Parts:
         self.scheduling = scheduling = Scheduling(database, adapters, operations, switching)
         self.home = home.Home(database, views)
         self.reminders = Reminders(database, views, scheduling)
-        self.suggestions = Suggestions(database, settings, Finder(database, adapters, views))
+        self.suggestions = Suggestions(settings, Finder(database, adapters, views))
         self.flows = flows.FlowCommands(saved_flows.SavedFlows(database, operations), scheduling)
         self.tasks = tasks.TaskCommands(Tasks(database, views), scheduling)
         self.forms = forms.Forms(Editor(database, settings, adapters, operations))

@@ -3,14 +3,16 @@
 import re
 from dataclasses import dataclass
 
+from sqlalchemy import Connection
+
 from whenbot.cards.answers import prose
 from whenbot.chat.pending import Pending
 from whenbot.chat.visit import Visit
 from whenbot.platforms.cards import Card
 from whenbot.platforms.events import Reply
-from whenbot.schedules.actors import viewpoint_of
 from whenbot.store import people
 from whenbot.store.database import Database
+from whenbot.store.records import Profile
 from whenbot.timing import zone_name
 
 WORDS = re.compile(
@@ -30,13 +32,12 @@ class Preferences:
     database: Database
 
     async def answer(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
-        actor = visit.actor
         changes: dict[str, object] = {"clock24": said["clock"] == "24"} if said["clock"] else {}
         if said["order"]:
             changes["date_order"] = {"d": "dmy", "m": "mdy"}.get(said["order"][0].lower(), "")
         if changes:
-            await self.database.write(people.set_profile, actor.platform, actor.id, **changes)
-        own = await self.database.read(viewpoint_of, actor, visit.now)
+            await remember(self.database, visit, **changes)
+        own = visit.actor.viewpoint(visit.now)
         clock = "24 hours, so “at 7” is 07:00" if own.clock24 else "12 hours, so I ask whether “at 7” is am or pm"
         lines = (
             f"Zone: {zone_name(own.zone) if own.zone else 'not set'}. To change it: `timezone Toronto`.",
@@ -44,3 +45,14 @@ class Preferences:
             f"Dates: {_DATES[own.date_order]}",
         )
         return visit.privately(Card("Saved" if changes else "Your settings", lines=tuple(map(prose, lines))))
+
+
+async def remember(database: Database, visit: Visit, **changes: object) -> None:
+    """Changes their profile, from this visit on."""
+    actor = visit.actor
+
+    def change(connection: Connection) -> Profile:
+        people.set_profile(connection, actor.platform, actor.id, **changes)
+        return people.profile(connection, actor.platform, actor.id)
+
+    visit.actor = actor.with_profile(await database.write(change))

@@ -16,7 +16,6 @@ from whenbot.platforms.cards import Card
 from whenbot.platforms.events import Placement, Reply, Shortcut, Submit
 from whenbot.platforms.posts import File
 from whenbot.schedules import late, limits, rights
-from whenbot.schedules.actors import viewpoint_of
 from whenbot.schedules.drafts import question_for
 from whenbot.schedules.views import Views
 from whenbot.store import approvals, files, latest
@@ -56,8 +55,7 @@ class Reminders:
             return Reply(Card("Done", posted.text))
         if click.later is Later.OTHER:
             return await self._ask(visit, Reminding(snoozes=click.schedule_id, version=click.version))
-        viewpoint = await self.database.read(viewpoint_of, visit.actor, visit.now)
-        return await self._snooze(visit, posted, _phrase(click.later, viewpoint))
+        return await self._snooze(visit, posted, _phrase(click.later, visit.actor.viewpoint(visit.now)))
 
     async def shortcut(self, visit: Visit, event: Shortcut) -> Reply:
         return await self._ask(visit, Reminding(about_message(UNSENDABLE.sub("", event.text), event.link)))
@@ -73,7 +71,7 @@ class Reminders:
         if not await self.database.write(approvals.answer, asked.id, "sent", visit.now):
             raise BadInput("That form has already been sent.")
         try:
-            phrase = _time_in(state, await self.database.read(viewpoint_of, visit.actor, visit.now))
+            phrase = _time_in(state, visit.actor.viewpoint(visit.now))
             if state.snoozes:
                 return await self._snooze(visit, await self._posted(visit, state.snoozes, state.version), phrase)
             limits.check_text(Kind.MESSAGE, state.text)
@@ -85,9 +83,8 @@ class Reminders:
         """A one-off that has been sent is moved. Anything else has times of its own to keep, so a one-off is added."""
         pending = replace(visit.pending(phrase), exact=posted.text, files=posted.files, news="Snoozed")
         actor, reminder, unchanged = visit.actor, posted.schedule, posted.is_same_as(posted.schedule)
-        viewpoint = await self.database.read(viewpoint_of, actor, visit.now)
         with suppress(ZoneNeeded):
-            rule = read_phrase(phrase, viewpoint)
+            rule = read_phrase(phrase, actor.viewpoint(visit.now))
             if unchanged and isinstance(rule, Rule) and rule.next_after(visit.now) == reminder.next_slot:
                 return Reply(Card("It comes again then anyway", posted.text))
         just = await self.database.read(latest.last_saved, actor.platform, actor.id, visit.now - _DOUBLE_CLICK)

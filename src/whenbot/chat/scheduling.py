@@ -10,13 +10,14 @@ from whenbot.cards.answers import question_card, remark_card
 from whenbot.cards.schedule import schedule_card
 from whenbot.chat.corrections import corrected
 from whenbot.chat.pending import Option, Pending, from_approval, to_approval
+from whenbot.chat.preferences import remember
 from whenbot.chat.visit import Unread, Visit
 from whenbot.config.errors import BadInput
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.events import Placement, Reply
 from whenbot.platforms.posts import File
 from whenbot.schedules import uploads
-from whenbot.schedules.actors import Actor, viewpoint_of
+from whenbot.schedules.actors import Actor
 from whenbot.schedules.clauses import Clauses, opens_with_clause, read_clauses, take_clauses
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.proposals import Proposal, Revision
@@ -25,7 +26,7 @@ from whenbot.schedules.routines import NeedsMemory
 from whenbot.schedules.switching import Switching
 from whenbot.schedules.views import View
 from whenbot.schedules.watchers import feeds_in, watcher_in
-from whenbot.store import approvals, people
+from whenbot.store import approvals
 from whenbot.store.database import Database
 from whenbot.store.records import Approval, Schedule
 from whenbot.store.states import Kind
@@ -107,12 +108,12 @@ class Scheduling:
 
     async def zone(self, visit: Visit, written: str) -> Reply:
         if written:
-            await self._set_zone(visit.actor, zone_name(find_zone(written)))
+            await remember(self._database, visit, zone=zone_name(find_zone(written)))
             waiting = await self._waiting_for_zone(visit)
             if waiting is not None and await self._database.write(approvals.answer, waiting.id, written, visit.now):
                 reply = await self._take_up(visit, waiting, from_approval(waiting)[0])
                 return replace(reply, placement=Placement.PRIVATE) if visit.actor.in_public else reply
-        if (zone := (await self._database.read(viewpoint_of, visit.actor, visit.now)).zone) is None:
+        if (zone := visit.actor.viewpoint(visit.now).zone) is None:
             return Reply(remark_card("I don't know your time zone yet. Tell me your city: `timezone Toronto`."))
         clock = format_instant(visit.now.replace(second=0, microsecond=0), zone, visit.now)
         kept = " Schedules that you already have keep their own." if written else " To change it: `timezone Toronto`."
@@ -127,7 +128,7 @@ class Scheduling:
         if option.memory_of:
             await self._switching.set_for_agent(actor, option.memory_of, "memory", True)
         if option.zone:
-            await self._set_zone(actor, option.zone)
+            await remember(self._database, visit, zone=option.zone)
         answers = (*pending.answers, option.answer) if option.answer else pending.answers
         settled = replace(pending, answers=answers, kind=option.kind or pending.kind, confirmed=option.confirmed)
         settled = replace(settled, only_news=option.only_news or pending.only_news)
@@ -143,7 +144,7 @@ class Scheduling:
     async def _carry_on(self, visit: Visit, pending: Pending, actor: Actor | None = None) -> Reply:
         """`actor` is the author where they typed it, if the answer to a question has come from elsewhere."""
         actor = actor or visit.actor
-        viewpoint = replace(await self._database.read(viewpoint_of, actor, pending.typed_at), answers=pending.answers)
+        viewpoint = replace(actor.viewpoint(pending.typed_at), answers=pending.answers)
         try:
             outcome = await (self._change if pending.edits else self._create)(visit, actor, pending, viewpoint)
         except ZoneNeeded:
@@ -251,9 +252,6 @@ class Scheduling:
 
     async def _waiting_for_zone(self, visit: Visit) -> Approval | None:
         return await self._database.read(approvals.newest_open, visit.actor.platform, visit.actor.id, "zone", visit.now)
-
-    async def _set_zone(self, actor: Actor, name: str) -> None:
-        await self._database.write(people.set_profile, actor.platform, actor.id, zone=name)
 
 
 def _reminder(pending: Pending, viewpoint: Viewpoint) -> Proposal | Question:

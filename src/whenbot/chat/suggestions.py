@@ -12,11 +12,9 @@ from whenbot.config.errors import WhenbotError
 from whenbot.config.settings import Settings
 from whenbot.platforms.events import Suggestion
 from whenbot.schedules import rights
-from whenbot.schedules.actors import viewpoint_of
 from whenbot.schedules.clauses import take_clauses
 from whenbot.schedules.finding import Finder
 from whenbot.schedules.rights import Act
-from whenbot.store.database import Database
 from whenbot.store.finding import Filter
 from whenbot.store.states import LIVE, Status
 from whenbot.timing import Question, Rule, Viewpoint, format_instant, read_change, read_request, zones_like
@@ -29,7 +27,6 @@ _AGENT = re.compile(r"(?i)(?<!\w)agent\s+(?P<begun>[\w-]*)$")
 
 @dataclass(frozen=True)
 class Suggestions:
-    database: Database
     settings: Settings
     finder: Finder
 
@@ -50,7 +47,7 @@ class Suggestions:
         if actor.uses_agents and (said := _AGENT.search(text)):
             names = [name for name in self.settings.definitions.agent_names if name.startswith(said["begun"].lower())]
             return [(text[: said.start("begun")] + name,) * 2 for name in names]
-        viewpoint = await self.database.read(viewpoint_of, actor, visit.now)
+        viewpoint = actor.viewpoint(visit.now)
         reference, _, change = rest.strip().partition(" ")
         if word == "edit" and change:
             with suppress(WhenbotError):

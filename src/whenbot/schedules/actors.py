@@ -1,6 +1,6 @@
 """Who is asking."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from enum import Enum, auto
 from typing import Literal
@@ -34,7 +34,7 @@ class Actor:
     name: str
     standing: Role  # on the platform, leaving aside whether they are an owner
     is_owner: bool = False
-    zone: str | None = None  # from their profile
+    zone: str | None = None  # the one that they set, or else the platform's
     channel: str = ""  # where they are asking
     thread: str = ""
     in_public: bool = False  # others there see the request, and would see the answer
@@ -42,6 +42,8 @@ class Actor:
     is_granted: bool = False  # an owner lets them use agents, for their own schedules
     has_allowed_role: bool = False
     policy: Policy = field(default_factory=Policy)  # of the workspace
+    clock24: bool = False
+    date_order: str = ""
 
     @property
     def role(self) -> Role:
@@ -58,6 +60,23 @@ class Actor:
     @property
     def is_operator(self) -> bool:
         return not self.id
+
+    def with_profile(self, profile: Profile) -> "Actor":
+        return replace(
+            self,
+            is_granted=profile.granted,
+            zone=profile.zone or self.zone,
+            clock24=profile.clock24,
+            date_order=profile.date_order,
+        )
+
+    def viewpoint(self, now: datetime) -> Viewpoint:
+        """How their times are read."""
+        try:
+            zone = find_zone(self.zone) if self.zone else None
+        except BadInput:
+            zone = None
+        return Viewpoint(now, zone, self.clock24, _DATE_ORDERS.get(self.date_order), holidays=self.policy.holidays)
 
 
 # Whoever runs the CLI: an owner on every platform, with an account on none.
@@ -79,12 +98,8 @@ async def actor_for(
     profile, policy = await database.read(_stored, platform, workspace, id)
     allowed = person.role is not Role.OUTSIDER and not person.groups.isdisjoint(policy.roles)
     standing = max(person.role, Role.MEMBER) if allowed else person.role
-    return Actor(
-        *(platform, workspace, id, person.name, standing, is_owner, person.zone),
-        is_granted=profile.granted,
-        has_allowed_role=allowed,
-        policy=policy,
-    )
+    known = Actor(platform, workspace, id, person.name, standing, is_owner, person.zone)
+    return replace(known, has_allowed_role=allowed, policy=policy).with_profile(profile)
 
 
 def whom_to_tell(settings: Settings, about: Schedule) -> str | None:
@@ -92,13 +107,8 @@ def whom_to_tell(settings: Settings, about: Schedule) -> str | None:
 
 
 def viewpoint_of(connection: Connection, actor: Actor, now: datetime) -> Viewpoint:
-    """How their times are read. The zone is the one that they set, or else their profile's."""
-    profile = people.profile(connection, actor.platform, actor.id)
-    try:
-        zone = find_zone(name) if (name := profile.zone or actor.zone) else None
-    except BadInput:
-        zone = None
-    return Viewpoint(now, zone, profile.clock24, _DATE_ORDERS.get(profile.date_order), holidays=actor.policy.holidays)
+    """By their profile as it is stored now."""
+    return actor.with_profile(people.profile(connection, actor.platform, actor.id)).viewpoint(now)
 
 
 def own_zone(connection: Connection, platform: str, id: str) -> tzinfo | None:

@@ -12,7 +12,7 @@ from whenbot.config.settings import Settings
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import rights, room, waiting
-from whenbot.schedules.actors import Actor, viewpoint_of
+from whenbot.schedules.actors import Actor
 from whenbot.schedules.operations import Operations
 from whenbot.schedules.proposals import Proposal, Revision
 from whenbot.schedules.rights import Act, NeedsConfirmation
@@ -67,7 +67,7 @@ class Editor:
 
     async def viewpoint(self, actor: Actor, now: datetime) -> Viewpoint:
         """For `read_rule`."""
-        viewpoint = await self.database.read(viewpoint_of, actor, now)
+        viewpoint = actor.viewpoint(now)
         return replace(viewpoint, zone=find_zone(self.settings.timezone)) if actor.is_operator else viewpoint
 
     async def check(self, actor: Actor, sheet: Sheet, typed_at: datetime, now: datetime) -> Checked | Faulty:
