@@ -1,6 +1,7 @@
 """Heads-ups, files, replacing the previous post, and a fixed line above a result."""
 
 from datetime import timedelta
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -80,6 +81,15 @@ async def test_files_are_kept_through_a_question_and_sent_once_after_a_lost_answ
         await bot.advance()
         await bot.restart(seconds=20)
     assert (attached(stage), await bot.outcomes()) == ([FILES], ["succeeded"])
+
+
+@slack
+async def test_the_files_of_an_edit_that_is_asked_about_are_downloaded_once(stage, bot, monkeypatch):
+    monkeypatch.setattr(bot.adapter, "download", download := AsyncMock(wraps=bot.adapter.download))
+    id = id_in(await stage.dm("member", 'remind #eng every hour "tick"'))
+    question = await stage.dm("member", f"edit {id} tomorrow at 7", files={"new.txt": b"new"})
+    await stage.click("member", question, next(iter(question.buttons)))
+    assert ([one.name for one in (await bot.only()).extras.files], download.await_count) == (["new.txt"], 1)
 
 
 @slack

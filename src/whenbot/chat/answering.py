@@ -54,8 +54,7 @@ class Answering:
             return Reply(remark_card("All right, nothing is changed."))
         actor, draft = visit.actor, Draft.of(approval)
         if approval.workspace != actor.workspace:
-            actor = replace(
-                await self.operations.views.as_known_in(approval.workspace, actor), channel=draft.schedule.origin
-            )
+            actor = replace(actor, channel=draft.schedule.origin)
+            actor = await self.operations.views.as_known_in(approval.workspace, actor)
         view = await self.operations.confirm(actor, draft, visit.now)
         return visit.reply(schedule_card(view, visit.now, _NEWS.get(draft.act, "")), [view])

@@ -15,6 +15,7 @@ from whenbot.chat.forms import Forms
 from whenbot.chat.pending import Pending
 from whenbot.chat.scheduling import Scheduling
 from whenbot.chat.visit import Unread, Visit
+from whenbot.chat.zones import Zones
 from whenbot.config.errors import BadInput
 from whenbot.platforms.directory import personal_workspace
 from whenbot.platforms.events import Placement, Reply
@@ -54,7 +55,8 @@ class Commands:
         """`others` are the commands that are about something other than one schedule, each by its whole wording."""
         self._database = database
         self._operations = operations
-        self.scheduling = scheduling
+        self._scheduling = scheduling
+        self._zones = Zones(database, scheduling)
         self._forms = forms
         self._others = others
         self._on_list = on_list
@@ -82,7 +84,7 @@ class Commands:
         if word == "history":
             return await self._history(visit, rest)
         if word == "timezone":
-            return await self.scheduling.zone(visit, rest)
+            return await self._zones.answer(visit, rest)
         if word == "skip":
             rest = _NEXT.sub("", rest)
         if word in ON_ONE and not rest:
@@ -102,8 +104,10 @@ class Commands:
             reference, change = _first_word(rest)
             if not (change or visit.files):
                 return await self._forms.open(visit, _bare(reference))
-            return await self.scheduling.edit(visit, _bare(reference), replace(pending, text=change))
-        return await self.scheduling.request(visit, pending)
+            return await self._scheduling.edit(visit, _bare(reference), replace(pending, text=change))
+        if await self._zones.is_awaited(visit, pending.text):
+            return await self._zones.answer(visit, pending.text)
+        return await self._scheduling.request(visit, pending)
 
     async def act(self, visit: Visit, act: Act, reference: str, until: datetime | None = None) -> Reply:
         view = await self._operations.apply(visit.actor, act, reference, visit.now, until)

@@ -73,8 +73,9 @@ class Desk:
         # A slash command's text vanishes once it is sent, so a refusal hands it back.
         visit = Visit(self._clock(), event.text if isinstance(event, Typed) and event.via is Via.COMMAND else "")
         try:
+            visit.correcting = isinstance(event, Typed) and is_correction(event.text.strip()[: limits.REQUEST])
             changes = not isinstance(event, HomeOpened | Typing)
-            if changes and not await self._database.write(_is_new, event, visit.now):
+            if changes and not await self._database.write(_is_new, event, visit):
                 return None
             visit.actor = await self._identify(event)
             reply = await self._answer(event, visit)
@@ -120,7 +121,7 @@ class Desk:
             return await self._parts.talking.answer(visit, event, event.answer_at, pending)
         if is_clear(pending.text):
             return await self._parts.talking.clear(visit, None)
-        return await self._parts.scheduling.correct(visit, pending) or await self._parts.commands.answer(visit, pending)
+        return await self._parts.corrections.answer(visit, pending) or await self._parts.commands.answer(visit, pending)
 
     def _refusal(self, error: Exception, event: Doing, visit: Visit) -> Card:
         match error:
@@ -146,8 +147,8 @@ def _for_reader(reply: Reply, visit: Visit) -> Reply:
     return replace(reply, card=card, home=tuple(home))
 
 
-def _is_new(connection: Connection, event: Doing, now: datetime) -> bool:
-    new = events.is_new(connection, event.platform, event.id, now)
-    if new and not (isinstance(event, Typed) and is_correction(event.text[: limits.REQUEST])):
+def _is_new(connection: Connection, event: Doing, visit: Visit) -> bool:
+    new = events.is_new(connection, event.platform, event.id, visit.now)
+    if new and not visit.correcting:
         latest.move_on(connection, event.platform, event.person)
     return new

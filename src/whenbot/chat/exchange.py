@@ -80,9 +80,7 @@ class ExchangeCommands:
         if position:
             return Reply(remark_card("All right, nothing is imported."))
         asked = _DETAILS.validate_json(approval.details_json)
-        actor = replace(visit.actor, channel=asked.channel)
-        if approval.workspace != actor.workspace:
-            actor = await self.operations.views.as_known_in(approval.workspace, actor)
+        actor = await self.operations.views.as_known_in(approval.workspace, replace(visit.actor, channel=asked.channel))
         if not (kept := await self.database.read(files.with_content, [asked.file])):
             raise BadInput("I no longer have that file. Send it again with `import`.")
         importer, plan, card = await self._plan(actor, asked.file.name, kept[0].content, asked.order, visit.now)

@@ -60,8 +60,7 @@ class Forms:
         if approval.answer is None and approval.deadline <= visit.now:
             raise BadInput(_EXPIRED)
         actor = replace(visit.actor, channel=opened.channel, thread=opened.thread, in_public=False)
-        if approval.workspace != actor.workspace:
-            actor = await self.editor.operations.views.as_known_in(approval.workspace, actor)
+        actor = await self.editor.operations.views.as_known_in(approval.workspace, actor)
         try:
             if approval.answer is not None:
                 raise AlreadySaved

@@ -39,9 +39,7 @@ class Kept(Generic[T]):
 
     async def open(self, visit: Visit, question: Approval) -> tuple[Actor, T]:
         """With the actor as known where it was asked: on Discord, a private answer may have gone by DM."""
-        actor = visit.actor
-        if question.workspace != actor.workspace:
-            actor = await self.views.as_known_in(question.workspace, actor)
+        actor = await self.views.as_known_in(question.workspace, visit.actor)
         return actor, self.details.validate_json(question.details_json)
 
     async def find(self, visit: Visit, id: str) -> tuple[Actor, T]:

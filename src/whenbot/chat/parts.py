@@ -7,6 +7,7 @@ from whenbot.chat import dashboard, exchange, flows, forms, home, keeping, prefe
 from whenbot.chat.administration import AdminCommands
 from whenbot.chat.answering import Answering
 from whenbot.chat.commands import Answerer, Commands
+from whenbot.chat.corrections import Corrections
 from whenbot.chat.reminders import Reminders
 from whenbot.chat.scheduling import Scheduling
 from whenbot.chat.suggestions import Suggestions
@@ -30,7 +31,8 @@ class Parts:
     ) -> None:
         self.operations, views = operations, operations.views
         switching = Switching(database, settings, operations)
-        self.scheduling = scheduling = Scheduling(database, adapters, operations, switching)
+        scheduling = Scheduling(database, adapters, operations, switching)
+        self.corrections = Corrections(database, scheduling)
         self.home = home.Home(database, views)
         self.reminders = Reminders(database, views, scheduling)
         self.suggestions = Suggestions(settings, Finder(database, adapters, views))
@@ -61,5 +63,5 @@ class Parts:
             **self.admin.questions,
         }
         self.commands = Commands(database, operations, scheduling, self.forms, words, self.admin.listed_everything)
-        self.talking = Talking(database, settings, self.commands)
+        self.talking = Talking(database, settings, self.commands, self.corrections)
         self.answering = Answering(database, operations, scheduling, questions)

@@ -1,6 +1,6 @@
 """A request that waits for its author's answer to a question."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pydantic import TypeAdapter
@@ -31,6 +31,15 @@ class Pending:
     exact: str = ""  # the words of a reminder to its author; `text` is then only its time
     files: tuple[File, ...] = ()
     news: str = ""  # its card's title
+
+    def after(self, option: "Option") -> "Pending":
+        return replace(
+            self,
+            answers=(*self.answers, option.answer) if option.answer else self.answers,
+            kind=option.kind or self.kind,
+            confirmed=option.confirmed,
+            only_news=option.only_news or self.only_news,
+        )
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,12 @@ from sqlalchemy import Connection
 from whenbot.cards import notices, wording
 from whenbot.cards.answers import remark_card
 from whenbot.chat.commands import Commands
+from whenbot.chat.corrections import Corrections
 from whenbot.chat.pending import Pending
-from whenbot.chat.scheduling import head_of
+from whenbot.chat.reading import head_of
 from whenbot.chat.subjects import Subject, subject_of
 from whenbot.chat.visit import Unread, Visit
+from whenbot.config.definitions import DEFAULT_AGENT
 from whenbot.config.errors import BadInput
 from whenbot.config.secrecy import UNSENDABLE
 from whenbot.config.settings import Settings
@@ -37,6 +39,7 @@ class Talking:
     database: Database
     settings: Settings
     commands: Commands
+    corrections: Corrections
 
     async def answer(self, visit: Visit, event: Typed, at: Address, pending: Pending) -> Reply | None:
         actor, text = visit.actor, pending.text
@@ -44,11 +47,7 @@ class Talking:
         if is_clear(text):
             return await self.clear(visit, conversation)
         subject, may_talk = await self.database.read(self._look_up, actor, event, conversation, visit.now)
-        if (
-            event.addressed
-            and not subject.replying
-            and (reply := await self.commands.scheduling.correct(visit, pending))
-        ):
+        if event.addressed and not subject.replying and (reply := await self.corrections.answer(visit, pending)):
             return reply
         visit.replying = subject.replying or subject.anothers
         if subject.policy is not Replies.ANSWERED:
@@ -109,7 +108,7 @@ class Talking:
         # A Discord DM belongs to no server, but a result there is from one.
         of = subject.schedule
         workspace = of.workspace if of and of.platform == actor.platform else actor.workspace
-        agent = self.settings.definitions.agent("default")
+        agent = self.settings.definitions.agent(DEFAULT_AGENT)
         allowed = actor.uses_agents or workspaces.policy(connection, actor.platform, workspace).members_converse
         return subject, allowed and bool(agent.model or self.settings.model or (of and actor.uses_agents))
 

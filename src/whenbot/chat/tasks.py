@@ -31,7 +31,7 @@ class TaskCommands:
         if when := REMINDERS.get(click.act):
             task = await self.tasks.find(actor, click.task_id)
             text = f"remind me {when} saying: {task.title} {task.link}".strip()
-            return await self.scheduling.request(visit, Pending(text, visit.now, actor.channel, actor.thread, False))
+            return await self.scheduling.request(visit, visit.pending(text))
         tasks = await self.tasks.open(actor)
         position = next((n for n, one in enumerate(tasks) if one.id == click.task_id), 0)
         if status := _CLOSING.get(click.act):

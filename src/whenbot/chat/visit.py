@@ -23,6 +23,7 @@ class Visit:
     typed: str  # what a refusal must hand back
     actor: Actor = field(init=False)
     replying: bool = False  # to an agent's post, so only a plain request is taken as one
+    correcting: bool = False  # it is worded like “actually make it 8:30am”
     files: tuple[Upload, ...] = ()
 
     def pending(self, text: str) -> Pending:

@@ -134,6 +134,8 @@ class Views:
         self._public_until.clear()
 
     async def as_known_in(self, workspace: str, actor: Actor) -> Actor:
+        if workspace == actor.workspace:
+            return actor
         there = await identify(self._adapters[actor.platform], self._database, self._settings, workspace, actor.id)
         return replace(
             there, channel=actor.channel, thread=actor.thread, in_public=actor.in_public, agency=actor.agency
