@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from whenbot.config.errors import BadInput
 from whenbot.config.secrecy import UNSENDABLE
 from whenbot.platforms.adapter import Adapter
-from whenbot.platforms.directory import Channel, Role
+from whenbot.platforms.directory import Channel
 from whenbot.platforms.mentions import Mention, pieces
 from whenbot.schedules import rights
 from whenbot.schedules.actors import Actor
@@ -16,7 +16,7 @@ from whenbot.store.database import Database
 from whenbot.store.finding import Author, Filter, Reader, Selection
 from whenbot.store.states import Status
 
-# Slack allows 50 look-ups of a channel a minute.
+# Slack allows 50 look-ups of a channel a minute. Beyond this many, what was public when last checked still is.
 _ASKED_ABOUT = 20
 _LOOKED_AHEAD = 3
 _MOST_WORDS = 8
@@ -70,9 +70,8 @@ class Finder:
         if actor.is_operator or among.author == actor.id:
             return frozenset()
         private = await self.database.read(finding.channels, among, actor.id)
-        trusting = len(private) > _ASKED_ABOUT and actor.standing >= Role.MEMBER
-        public = {id for id in private if trusting and not private[id]}
-        return frozenset(public | await self.views.readable(actor, private.keys() - public))
+        public = {id for id in private if not private[id]} if len(private) > _ASKED_ABOUT else ()
+        return frozenset(await self.views.readable(actor, private, public))
 
     def _selection(self, actor: Actor, filter: Filter) -> Selection:
         scope = rights.scope(actor)

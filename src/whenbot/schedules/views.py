@@ -124,9 +124,9 @@ class Views:
                 return view, run
         raise BadInput(f"{view.schedule.id} has no result that I can show you.")
 
-    async def readable(self, actor: Actor, ids: Collection[str]) -> set[str]:
-        """Those that are channels that the actor can read."""
-        answers = await asyncio.gather(*(self._reads(actor, id) for id in ids))
+    async def readable(self, actor: Actor, ids: Collection[str], public: Collection[str] = ()) -> set[str]:
+        """Those that are channels that the actor can read. `public` are taken to be so without asking."""
+        answers = await asyncio.gather(*(self._reads(actor, id, id in public) for id in ids))
         return {id for id, reads in zip(ids, answers, strict=True) if reads}
 
     def forget_channels(self) -> None:
@@ -200,10 +200,10 @@ class Views:
         channels = await self.readable(actor, {one.id for one in places if not (one.is_person or one.is_group)})
         return tuple(View(one, privacy.can_read(actor, one, channels)) for one in found)
 
-    async def _reads(self, actor: Actor, channel_id: str) -> bool:
+    async def _reads(self, actor: Actor, channel_id: str, is_public: bool) -> bool:
         adapter, key = self._adapters[actor.platform], (actor.platform, actor.workspace, channel_id)
         reads_what_is_public = actor.standing >= Role.MEMBER
-        if reads_what_is_public and time.monotonic() < self._public_until.get(key, 0):
+        if reads_what_is_public and (is_public or time.monotonic() < self._public_until.get(key, 0)):
             return True
         channel = await adapter.channel(actor.workspace, channel_id)
         if channel and not channel.private and reads_what_is_public:
