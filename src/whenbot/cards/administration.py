@@ -1,17 +1,19 @@
 """The cards for a workspace's settings, its audit trail and erasing a person."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, tzinfo
 
 from whenbot.cards import wording
 from whenbot.cards.actions import Answer
 from whenbot.cards.answers import prose
 from whenbot.cards.finding import AdminAct, OnAdmin
-from whenbot.platforms.cards import Button, Card, Code, Line, Moment, Span, Strong
+from whenbot.platforms.cards import Card, Code, Line, Moment, Span, Strong
 from whenbot.platforms.mentions import Mention, Mentioned, pieces
 from whenbot.schedules.audits import Audit
 from whenbot.schedules.erasure import Extent
-from whenbot.schedules.policies import Overview, quota_of, role_names
+from whenbot.schedules.limits import quota_of
+from whenbot.schedules.policies import Overview, role_names
 from whenbot.store.entries import RECIPIENT
 from whenbot.store.erasing import NOBODY
 from whenbot.store.records import Entry
@@ -85,7 +87,7 @@ def erasing_card(extent: Extent, question: str = "") -> Card:
     where = "in every workspace" if extent.whose.workspace is None else "in this workspace"
     person = Mention(Mentioned.PERSON, extent.whose.author or "")
     lines = (("This erases the data of ", person, f" {where}. It cannot be undone."), *_extent_lines(extent))
-    buttons = (Button("Erase", Answer(question, 0).button("").action, True), Answer(question, 1).button("Never mind"))
+    buttons = (replace(Answer(question, 0).button("Erase"), danger=True), Answer(question, 1).button("Never mind"))
     return Card("Erase their data?", lines=lines, buttons=buttons)
 
 
@@ -126,5 +128,5 @@ def _mentions(kind: Mentioned, ids: Sequence[str]) -> list[Span]:
 
 def _some(values: Sequence[Span]) -> list[Span]:
     """The latest."""
-    named = [span for value in values[-_NAMED:] for span in (", ", value)][1:]
+    named = wording.joined(values[-_NAMED:])
     return (named or ["none"]) + ([f" and {len(values) - _NAMED:,} more"] if len(values) > _NAMED else [])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from whenbot.cards import wording
 from whenbot.cards.actions import Answer
 from whenbot.config.settings import Settings
 from whenbot.platforms.cards import Card, Code, Line, Strong
@@ -58,8 +59,7 @@ def remark_card(text: str, typed: str = "", also: Line = ()) -> Card:
 
 def who_can_help(settings: Settings, platform: str, person: str) -> Line:
     if owners := settings.owners_on(platform)[:5]:
-        names = [part for owner in owners for part in (" or ", Mention(Mentioned.PERSON, owner))]
-        return (" Ask ", *names[1:], ".")
+        return (" Ask ", *wording.joined((Mention(Mentioned.PERSON, owner) for owner in owners), " or "), ".")
     setting = Code(f"WHENBOT_OWNERS={platform}:{person}")
     return (" It has no owner here yet. To make you one, whoever runs it sets ", setting, " and restarts it.")
 

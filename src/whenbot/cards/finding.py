@@ -119,7 +119,7 @@ def left_lines(tally: Tally, opening: str) -> Iterator[Line]:
     always_told = (THEIR_OWN_PAUSE, NEVER_STARTED)
     commonest = sorted(tally.left.items(), key=lambda pair: (pair[0] not in always_told, -len(pair[1])))
     for why, ids in commonest[:_REASONS]:
-        named = [span for id in ids[:_IDS] for span in (", ", Code(id))][1:]
+        named = wording.joined(map(Code, ids[:_IDS]))
         etc = ", …" if ids[_IDS:] else ""
         yield (Strong(f"{opening} {len(ids):,}"), " (", *named, f"{etc}): ", *prose(wording.shorten(why, 200)))
     if others := sum(len(ids) for _, ids in commonest[_REASONS:]):

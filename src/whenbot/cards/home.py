@@ -6,8 +6,8 @@ from datetime import datetime
 from whenbot.cards import wording
 from whenbot.cards.actions import OnSchedule, OpenForm, Say
 from whenbot.cards.answers import prose
-from whenbot.cards.lists import schedule_line
-from whenbot.platforms.cards import Button, Card, Code, Line, Strong
+from whenbot.cards.lists import schedule_line, undelivered_line
+from whenbot.platforms.cards import Button, Card, Code, Line
 from whenbot.schedules.overview import Attention, Coming
 from whenbot.schedules.rights import Act
 from whenbot.schedules.views import View
@@ -39,7 +39,7 @@ def week_card(coming: Sequence[Coming], now: datetime) -> Card:
 def attention_card(attention: Attention) -> Card:
     lines = [_trouble_line(view) for view in attention.views]
     lines += [prose("And more, which `list paused` and `report` show.")] if attention.more else []
-    lines += [(Strong("I couldn't DM you this"), f": {wording.shorten(text, 200)}") for text in attention.undelivered]
+    lines += map(undelivered_line, attention.undelivered)
     buttons = tuple(OnSchedule(Act.VIEW, one.schedule.id).button(f"Show {one.schedule.id}") for one in attention.views)
     return Card("Needs attention", lines=tuple(lines) or (("Nothing does.",),), buttons=buttons)
 

@@ -21,10 +21,14 @@ _TRIGGERS[Trigger.HEADS_UP] = " (heads-up)"
 def list_card(page: Page, ended: bool, now: datetime, undelivered: Sequence[str] = ()) -> Card:
     lines = [schedule_line(view, now) for view in page.views]
     lines = lines or [("Nothing is scheduled. Try ", Code("remind me in 10 minutes to stretch"), ".")]
-    lines += [(Strong("I couldn't DM you this"), f": {wording.shorten(text, 200)}") for text in undelivered]
+    lines += map(undelivered_line, undelivered)
     turns = (("Previous", page.number - 1), ("Next", page.number + 1))
     buttons = tuple(TurnPage(number, ended).button(label) for label, number in turns if 1 <= number <= page.pages)
     return Card(page_title(page), lines=tuple(lines), buttons=buttons)
+
+
+def undelivered_line(notice: str) -> Line:
+    return (Strong("I couldn't DM you this"), f": {wording.shorten(notice, 200)}")
 
 
 def page_title(page: Page) -> str:

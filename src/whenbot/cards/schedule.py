@@ -1,12 +1,12 @@
 """The card of one schedule."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 
 from whenbot.cards import wording
 from whenbot.cards.actions import Answer, OnSchedule, OpenForm, Skip
 from whenbot.cards.answers import prose
-from whenbot.platforms.cards import Button, Card, Code, Line, Span, Strong
+from whenbot.platforms.cards import Button, Card, Code, Line, Strong
 from whenbot.platforms.mentions import Mention, Mentioned, pieces
 from whenbot.schedules import late, routines, shaping
 from whenbot.schedules.budgets import Month
@@ -110,7 +110,7 @@ def _facts(schedule: Schedule, now: datetime) -> Iterator[Line]:
     yield (Strong("When"), f": {rule.describe()} ({rule.zone_name})")
     if schedule.next_slot:
         slots = next_times(schedule, 3)
-        yield (Strong("Next"), ": ", *_joined((wording.moment(slot, schedule, now) for slot in slots), " · "))
+        yield (Strong("Next"), ": ", *wording.joined((wording.moment(slot, schedule, now) for slot in slots), " · "))
     if schedule.heads_up:
         yield (Strong("Heads-up"), f": {late.write_length(schedule.heads_up)} before")
     if extras.above:
@@ -157,7 +157,7 @@ def _state(view: View, now: datetime) -> Iterator[Line]:
     if view.skipped:
         slots = (wording.moment(slot, view.schedule, now) for slot in view.skipped[:3])
         more = [f" and {len(view.skipped) - 3} more"] if view.skipped[3:] else []
-        yield (Strong("Skipping"), ": ", *_joined(slots, " · "), *more)
+        yield (Strong("Skipping"), ": ", *wording.joined(slots, " · "), *more)
     if view.switched_off:
         yield prose(routines.OFF)
     if view.phase:
@@ -189,7 +189,7 @@ def _warnings(schedule: Schedule, now: datetime) -> Iterator[Line]:
     if schedule.declined:
         yield (
             "Pressed Stop, and get no more of it: ",
-            *(_joined(Mention(Mentioned.PERSON, id) for id in schedule.declined[:12])),
+            *wording.joined(Mention(Mentioned.PERSON, id) for id in schedule.declined[:12]),
         )
     if schedule.failures:
         yield (f"Its last {wording.plural(schedule.failures, 'run')} failed. See ", Code(f"history {schedule.id}"), ".")
@@ -207,7 +207,3 @@ def _warnings(schedule: Schedule, now: datetime) -> Iterator[Line]:
         muted = {mention.kind for mention in wanted_pings(schedule) if mention.token not in schedule.pings}
         if muted - {Mentioned.PERSON}:
             yield ("Its mention of a group will show, but notify nobody: the author or I may not ping it there.",)
-
-
-def _joined(spans: Iterable[Span], separator: str = ", ") -> list[Span]:
-    return [part for span in spans for part in (separator, span)][1:]

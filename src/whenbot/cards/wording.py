@@ -1,16 +1,16 @@
 """Small pieces that several cards and posts share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta, tzinfo
 
 from whenbot.platforms.cards import Moment, Span
 from whenbot.platforms.mentions import Mention, Mentioned, pieces
 from whenbot.schedules.clauses import write_gate
+from whenbot.schedules.late import UNITS
 from whenbot.store.records import EACH_PERSON, Place, Schedule
 from whenbot.timing import format_instant
 
 OUR_FAULT = "Something went wrong on my side, and the cause is in my log."
-_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 
 
 def moment(at: datetime, schedule: Schedule, now: datetime) -> Moment:
@@ -22,9 +22,13 @@ def zoned(at: datetime, zone: tzinfo, now: datetime, clock24: bool = False) -> s
     return f"{format_instant(at, zone, now, clock24=clock24)} {name if name[:1].isalpha() else f'UTC{name}'}"
 
 
+def joined(spans: Iterable[Span], separator: str = ", ") -> list[Span]:
+    return [part for span in spans for part in (separator, span)][1:]
+
+
 def places(some: Sequence[Place], platform: str, most: int = 12) -> list[Span]:
     """For a reader on that platform."""
-    spans = [part for one in some[:most] for part in (", ", _place(one, platform))][1:]
+    spans = joined(_place(one, platform) for one in some[:most])
     return spans + ([f" and {len(some) - most} more"] if len(some) > most else [])
 
 
@@ -80,7 +84,7 @@ def spoken(text: str, of: Schedule) -> str:
 
 def duration(span: timedelta) -> str:
     seconds = max(1, round(span.total_seconds()))
-    unit, size = next((unit, size) for unit, size in _UNITS if _fits(seconds, size))
+    unit, size = next((unit, size) for unit, size in UNITS if _fits(seconds, size))
     return plural(round(seconds / size), unit)
 
 

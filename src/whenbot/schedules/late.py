@@ -6,7 +6,7 @@ from whenbot.config.errors import BadInput
 from whenbot.timing import Rule, Viewpoint, read_phrase
 
 _WORDS = {"default": None, "never": 0, "always": 2_000_000_000}
-_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
+UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 _LONGEST = 366 * 86_400
 _ANY_TIME = datetime(2001, 1, 1, tzinfo=UTC)
 
@@ -40,7 +40,7 @@ def read_length(written: str) -> int | None:
 
 
 def write_length(seconds: int) -> str:
-    unit, size = next((unit, size) for unit, size in _UNITS if seconds % size == 0)
+    unit, size = next((unit, size) for unit, size in UNITS if seconds % size == 0)
     return f"{seconds // size} {unit}" + ("" if seconds == size else "s")
 
 

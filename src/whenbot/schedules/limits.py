@@ -9,6 +9,7 @@ from whenbot.platforms.directory import Role
 from whenbot.platforms.posts import ABOVE_LIMIT, FILE_BYTES, FILES
 from whenbot.store.extras import Extras
 from whenbot.store.states import Kind
+from whenbot.store.workspaces import Policy
 
 # A message is as long as a person can type one by hand on either platform.
 TEXT = {Kind.MESSAGE: 4_000, Kind.PROMPT: 8_000, Kind.ROUTINE: 8_000, Kind.FLOW: 8_000}
@@ -24,6 +25,10 @@ EACH = 200  # people, once groups are counted out
 REMARKS_AN_HOUR = 20  # that someone who is not an owner has answered or passed on
 QUOTA = {Role.GUEST: 200, Role.MEMBER: 1_000, Role.ADMIN: 10_000, Role.OWNER: 100_000}
 RUN_NOW_GAP = timedelta(seconds=5)
+
+
+def quota_of(policy: Policy, role: Role) -> int:
+    return dict(policy.quotas).get(role, QUOTA[role])
 
 
 def check_request(text: str) -> None:

@@ -77,7 +77,7 @@ class Policies:
         name, usual = role_names(actor.platform)[role], limits.QUOTA[role]
         if role is Role.OWNER:
             rights.check_owner(actor, "set the owners' quota")
-        if quota is not None and quota > max(usual, quota_of(actor.policy, role)):
+        if quota is not None and quota > max(usual, limits.quota_of(actor.policy, role)):
             rights.check_owner(actor, f"raise the quota of {name} above {usual:,}")
         if quota is not None and not 0 <= quota <= _GREATEST_QUOTA:
             raise BadInput(f"A quota is from 0 to {_GREATEST_QUOTA:,} schedules.")
@@ -116,10 +116,6 @@ def role_names(platform: str) -> dict[Role, str]:
     """As people there would say them."""
     lowest = ("members", "moderators") if platform == "discord" else ("guests", "members")
     return dict(zip(limits.QUOTA, (*lowest, "admins", "owners"), strict=True))
-
-
-def quota_of(policy: Policy, role: Role) -> int:
-    return dict(policy.quotas).get(role, limits.QUOTA[role])
 
 
 def check_governs(actor: Actor, deed: str) -> None:

@@ -27,7 +27,7 @@ def check_names(connection: Connection, named: Sequence[Schedule]) -> None:
 def check_quota(connection: Connection, actor: Actor, more: int = 1) -> None:
     if actor.is_operator:
         return
-    quota = dict(actor.policy.quotas).get(actor.role, limits.QUOTA[actor.role])
+    quota = limits.quota_of(actor.policy, actor.role)
     whose = Scope(actor.platform, actor.workspace, actor.id)
     if not schedules.might_exceed(connection, whose, quota - more):
         return

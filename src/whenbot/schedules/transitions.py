@@ -139,14 +139,9 @@ def decline(connection: Connection, by: Actor, id: str, now: datetime) -> None:
             trail.note(connection, by, Deed.STOPPED, without_them, now, "for themselves")
 
 
-def turns_of(connection: Connection, id: str) -> list[str]:
-    """The runs whose work is not yet done."""
-    return [run.id for run in runs.live(connection, id) if run.status is not RunStatus.DELIVERING]
-
-
 def stop_turn(connection: Connection, by: Actor, of: Schedule, now: datetime) -> None:
     id = of.id
-    if not (working := turns_of(connection, id)):
+    if not (working := [run.id for run in runs.live(connection, id) if run.status is not RunStatus.DELIVERING]):
         raise BadInput(f"{id} is not running. To stop its later runs, use `pause {id}` or `cancel {id}`.")
     runs.finish(connection, working, Outcome.CANCELLED, "It was stopped.", now)
     trail.note(connection, by, Deed.STOPPED, of, now, "a run")

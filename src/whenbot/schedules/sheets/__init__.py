@@ -6,7 +6,6 @@ from whenbot.schedules.sheets.places import places_in, write_targets
 from whenbot.schedules.sheets.saving import Checked, seal_of
 from whenbot.schedules.sheets.sheet import NO, TARGETS, TIME, YES, Errors, Key, Sheet, Values, tidied
 from whenbot.schedules.sheets.times import Preset, read_rule, revised_rule
-from whenbot.schedules.sheets.writing import values_of
 
 __all__ = [
     "NO",
@@ -27,6 +26,5 @@ __all__ = [
     "revised_rule",
     "seal_of",
     "tidied",
-    "values_of",
     "write_targets",
 ]
