@@ -22,7 +22,7 @@ from whenbot.platforms.cards import Card, printable
 from whenbot.platforms.events import Reply
 from whenbot.platforms.posts import FILE_BYTES, File, Post
 from whenbot.schedules import uploads
-from whenbot.schedules.actors import Actor, viewpoint_of
+from whenbot.schedules.actors import Actor
 from whenbot.schedules.drafts import question_for
 from whenbot.schedules.exchange import Format, Importer, Plan, exported_rows, withheld
 from whenbot.schedules.exchange.formats import check_size
@@ -80,9 +80,7 @@ class ExchangeCommands:
         if position:
             return Reply(remark_card("All right, nothing is imported."))
         asked = _DETAILS.validate_json(approval.details_json)
-        actor = replace(visit.actor, channel=asked.channel)
-        if approval.workspace != actor.workspace:
-            actor = await self.operations.views.as_known_in(approval.workspace, actor)
+        actor = await self.operations.views.as_known_in(approval.workspace, replace(visit.actor, channel=asked.channel))
         if not (kept := await self.database.read(files.with_content, [asked.file])):
             raise BadInput("I no longer have that file. Send it again with `import`.")
         importer, plan, card = await self._plan(actor, asked.file.name, kept[0].content, asked.order, visit.now)
@@ -95,7 +93,7 @@ class ExchangeCommands:
     async def _plan(
         self, actor: Actor, name: str, content: bytes, order: _Order, now: datetime
     ) -> tuple[Importer, Plan, Card]:
-        viewpoint = await self.database.read(viewpoint_of, actor, now)
+        viewpoint = actor.viewpoint(now)
         viewpoint = replace(viewpoint, date_order=order or viewpoint.date_order)
         importer = Importer(self.operations, replace(actor, thread="", in_public=False), viewpoint)
         sheet = await asyncio.to_thread(Format.of(name).read, content, MOST_ROWS)
