@@ -216,6 +216,16 @@ async def test_a_schedule_pauses_when_its_author_has_left(stage, bot):
     assert "no longer" not in (await stage.command("admin", f'edit {id} "tock"')).text
 
 
+async def test_a_timed_pause_does_not_end_once_its_author_has_left(stage, bot):
+    id = id_in(await stage.command("member", 'remind #eng every day at 9am "tick"'))
+    await stage.command("member", f"pause {id} until Friday")
+    await stage.remove("member")
+    await bot.advance(hours=7)
+    await bot.advance(days=1, hours=12)
+    assert stage.posts("eng") == []
+    assert "no longer in the workspace" in (await bot.only()).reason
+
+
 @on("slack")
 async def test_no_answer_from_the_platform_is_no_loss_of_rights(stage, bot):
     await stage.command("member", 'remind #eng in 7 hours "tick"')

@@ -16,7 +16,7 @@ from whenbot.engine.pacing import Pacing
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import privacy
-from whenbot.schedules.vetting import vet_again, wanted_pings
+from whenbot.schedules.vetting import vet_again, what_is_vetted
 from whenbot.store import schedules
 from whenbot.store.database import Database
 from whenbot.store.records import Schedule
@@ -96,10 +96,9 @@ class Auditor:
     ) -> None:
         unchanged = schedules.set_facts(connection, group, checked)
         for schedule in schedules.get_many(connection, unchanged) if problem else ():
-            if schedule.status is Status.ACTIVE:
+            if schedule.status is Status.ACTIVE or (schedule.status is Status.PAUSED and schedule.resume_at):
                 setbacks.halt(connection, self.settings, schedule, problem, now)
 
 
 def _what_is_checked(one: Schedule) -> Hashable:
-    whose = one.workspace, one.author, one.origin, one.kind, one.confirmed, privacy.is_confined(one), one.uses_tools
-    return *whose, one.targets, one.sources, one.recipients, one.each, *wanted_pings(one)
+    return what_is_vetted(one), one.kind, one.confirmed, privacy.is_confined(one)

@@ -24,7 +24,7 @@ _TOLD_ALIKE = 3
 
 
 def halt(connection: Connection, settings: Settings, schedule: Schedule, reason: str, now: datetime) -> None:
-    """Pauses an active schedule, with the reason."""
+    """Pauses a schedule until a person resumes it, with the reason."""
     log.warning("Paused a schedule. `whenbot show` gives the reason.", extra={"schedule": schedule.id})
     pauses.pause(connection, None, schedule.id, now, reason)
     alike = schedules.paused_alike(connection, schedule, reason, now - timedelta(hours=1), _TOLD_ALIKE + 1)

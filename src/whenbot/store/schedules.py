@@ -43,6 +43,7 @@ _CHUNK = 500
 _BATCH = 5_000
 _AS_CHARACTERS = bytes(ord(_ID_CHARACTERS[byte % len(_ID_CHARACTERS)]) for byte in range(256))
 _AHEAD = cast(schedule.c.heads_up, BigInteger) * 1_000_000
+_WILL_RESUME = schedule.c.resume_at.is_not(None) & unindexed(schedule.c.status == Status.PAUSED)
 
 _TAKEN = select(schedule.c.id).where(schedule.c.id.in_(batches.each("ids")))
 _DROP_PLACES = delete(place).where(place.c.schedule_id.in_(batches.each("ids")))
@@ -252,13 +253,14 @@ def advance(connection: Connection, next_slots: Iterable[tuple[str, datetime | N
 
 
 def unchecked(connection: Connection, platform: str, before: datetime, limit: int) -> list[Schedule]:
-    """Those that ask for a check of their author's rights, or else active ones last checked before `before`."""
+    """Those that ask for a check of their author's rights, or else any that may fire and were last checked before `before`."""
     # In this order, those that one check can settle come together.
     ours = select(schedule).join(place).where(schedule.c.platform == platform, place.c.position == 0)
     ours = ours.order_by(place.c.id, schedule.c.author).limit(limit)
     asking = ours.where(schedule.c.status.in_(LIVE), schedule.c.checked_at.is_(None))
     stale = ours.where(schedule.c.status == Status.ACTIVE, schedule.c.checked_at < before)
-    return _load(connection, asking) or _load(connection, stale)
+    resting = ours.where(_WILL_RESUME, unindexed(schedule.c.checked_at < before))
+    return _load(connection, asking) or _load(connection, stale) or _load(connection, resting)
 
 
 def set_facts(connection: Connection, of: Sequence[Schedule], checked: Schedule) -> list[str]:
@@ -272,7 +274,8 @@ def set_facts(connection: Connection, of: Sequence[Schedule], checked: Schedule)
 
 
 def ask_for_check(connection: Connection, scope: Scope, channel: str) -> None:
-    query = update(schedule).where(*scope.clauses(), schedule.c.status == Status.ACTIVE).values(checked_at=None)
+    may_fire = (schedule.c.status == Status.ACTIVE) | _WILL_RESUME
+    query = update(schedule).where(*scope.clauses(), may_fire).values(checked_at=None)
     if channel:
         query = query.where(schedule.c.id.in_(select(place.c.schedule_id).where(place.c.id == channel)))
     connection.execute(query)
