@@ -166,6 +166,7 @@ async def test_members_reach_the_model_only_once_an_owner_allows_and_with_only_t
     assert "can't find a time" in (await stage.mention("member", "what can you do?")).text
     assert "Only an owner" in (await stage.command("admin", "conversation on")).text
     await stage.command("owner", "conversation on")
+    assert "turned conversation on" in (await stage.command("admin", "audit")).text
     theirs = id_in(await stage.command("other", 'remind #eng in 1 hour "mine"'))
     await ask("member", "what can you do?", [job("prompt"), Call("remove_scheduled_job", {"job": theirs}), job()])
     assert sorted(model.tools()) == JOB_TOOLS

@@ -39,7 +39,8 @@ class KeepingCommands:
             return notes_card(*await keeping.notes(actor, said["query"] or ""))
         if said["prompts"]:
             return await self._prompts(visit, said)
-        if not await keeping.members_converse(actor, said["switch"].lower() == "on" if said["switch"] else None):
+        allowed = said["switch"].lower() == "on" if said["switch"] else None
+        if not await keeping.members_converse(actor, allowed, visit.now):
             return remark_card("Only owners can talk to the agent here. `conversation on` opens it to everyone.")
         budget = wording.dollars(keeping.settings.definitions.limits.members_day)
         return remark_card(

@@ -10,7 +10,8 @@ from whenbot.config.settings import Settings
 from whenbot.schedules import budgets, limits, privacy, rights, saved
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.operations import Operations
-from whenbot.store import charges, notes, saved_prompts, switches, workspaces
+from whenbot.schedules.policies import set_rules
+from whenbot.store import charges, notes, saved_prompts, switches
 from whenbot.store.database import Database
 from whenbot.store.records import Note
 from whenbot.store.states import Kind
@@ -71,9 +72,10 @@ class Keeping:
         today = await self.database.read(charges.of_day, False, budgets.day_of(self.settings, now)[0], now)
         return agents, today.spent
 
-    async def members_converse(self, actor: Actor, allowed: bool | None) -> bool:
+    async def members_converse(self, actor: Actor, allowed: bool | None, now: datetime) -> bool:
         """None only asks."""
         rights.check_owner(actor, "choose who may talk to the agent")
         if allowed is not None:
-            await self.database.write(workspaces.set_policy, actor.platform, actor.workspace, members_converse=allowed)
+            detail = f"turned conversation {'on' if allowed else 'off'} for members"
+            await self.database.write(set_rules, actor, detail, now, members_converse=allowed)
         return actor.policy.members_converse if allowed is None else allowed

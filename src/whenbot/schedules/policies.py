@@ -86,7 +86,7 @@ class Policies:
         def change(connection: Connection) -> None:
             quotas = dict(workspaces.policy(connection, actor.platform, actor.workspace).quotas) | {role: number}
             unusual = tuple(pair for pair in sorted(quotas.items()) if pair[1] != limits.QUOTA[pair[0]])
-            _set(connection, actor, f"set the quota of {name} to {number:,}", now, quotas=unusual)
+            set_rules(connection, actor, f"set the quota of {name} to {number:,}", now, quotas=unusual)
 
         await self.database.write(change)
         return number
@@ -96,7 +96,7 @@ class Policies:
         if actor.workspace != personal_workspace(actor.id):
             check_governs(actor, "say whose holidays this workspace keeps")
         detail = f"set the holidays to those of {holidays.name}" if holidays else "unset the holidays"
-        await self.database.write(_set, actor, detail, now, holidays=holidays.place if holidays else None)
+        await self.database.write(set_rules, actor, detail, now, holidays=holidays.place if holidays else None)
 
     async def set_log(self, actor: Actor, reference: str | None, now: datetime) -> str:
         """Gives the channel's id. None switches the log off."""
@@ -108,7 +108,7 @@ class Policies:
             await adapter.prepare_to_post(channel)
             id = channel.id
         detail = f"set the log channel to <#{id}>" if id else "switched the log channel off"
-        await self.database.write(_set, actor, detail, now, log_channel=id)
+        await self.database.write(set_rules, actor, detail, now, log_channel=id)
         return id
 
 
@@ -137,9 +137,9 @@ def set_listed(
     before: tuple[str, ...] = getattr(workspaces.policy(connection, by.platform, by.workspace), among)
     if listed != (id in before):
         after = (*before, id) if listed else tuple(one for one in before if one != id)
-        _set(connection, by, detail, now, **{among: after})
+        set_rules(connection, by, detail, now, **{among: after})
 
 
-def _set(connection: Connection, /, by: Actor, detail: str, now: datetime, **changes: object) -> None:
+def set_rules(connection: Connection, /, by: Actor, detail: str, now: datetime, **changes: object) -> None:
     workspaces.set_policy(connection, by.platform, by.workspace, **changes)
     trail.note(connection, by, Deed.SET, by, now, detail)

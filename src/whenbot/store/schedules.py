@@ -253,7 +253,7 @@ def advance(connection: Connection, next_slots: Iterable[tuple[str, datetime | N
 
 
 def unchecked(connection: Connection, platform: str, before: datetime, limit: int) -> list[Schedule]:
-    """Those that ask for a check of their author's rights, or else any that may fire and were last checked before `before`."""
+    """Those that ask for a check of their author's rights, or else any that may fire and have had none since."""
     # In this order, those that one check can settle come together.
     ours = select(schedule).join(place).where(schedule.c.platform == platform, place.c.position == 0)
     ours = ours.order_by(place.c.id, schedule.c.author).limit(limit)
