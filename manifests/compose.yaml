@@ -12,6 +12,9 @@ services:
       WHENBOT_DATABASE_URL: postgresql://whenbot:${POSTGRES_PASSWORD:?set it in .env}@database/whenbot
       # Whatever .env says, since the port below and the image's health check go by it.
       WHENBOT_WEB: 0.0.0.0:8340
+    # The container has its own WHENBOT_HOME. To keep your agents and the budget from `whenbot init`, copy
+    # whenbot.toml beside .env, make it readable by the container's user, and add:
+    #   volumes: [../whenbot.toml:/data/whenbot.toml:ro]
     ports:
       # For other machines, put an HTTPS proxy in front, and set WHENBOT_WEB_URL in .env.
       - 127.0.0.1:8340:8340
