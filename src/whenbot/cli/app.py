@@ -1,5 +1,7 @@
 """The command's name and subcommands."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -51,6 +53,9 @@ app.command()(data.copy_database)
 
 
 def main() -> None:
+    # Nearly all that the imports make lives to the end, so searching it for cycles, then or at exit, finds nothing.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except WhenbotError as error:
