@@ -1,17 +1,18 @@
 """The settings that any request may give in passing: a heads-up, a late limit, and replacing the last post."""
 
 import re
+from functools import cache
 
 from whenbot.config.errors import BadInput
 from whenbot.schedules.clauses.extras import BEFORE, EARLIER_POST, HEADS_UP, LENGTH, LENGTH_FIRST
-from whenbot.schedules.clauses.quoting import shown, spaced
+from whenbot.schedules.clauses.quoting import any_spaces, shown, spaced
 from whenbot.timing import Head, read_head
 
 WITH_TOOLS = ("prompt", "routine", "flow")
 
 # A second length or a clock time after a heads-up would be taken for part of the schedule's own time.
 _EARLY = rf"(?: {BEFORE})?+(?!,? (?:and )?{LENGTH}| at (?:[0-9]|noon))"
-_ASIDE = spaced(
+_WORDINGS = (
     rf"(?:(?P<plain>with (?:an? )?(?:{LENGTH_FIRST}|{HEADS_UP} (?:of )?(?>{LENGTH})){_EARLY}"
     rf"|(?:with an? )?late limit(?::| of)? {LENGTH}|with an? {LENGTH} late limit)"
     rf"|(?P<terse>(?:an? )?{HEADS_UP}:? (?>{LENGTH}){_EARLY}|replace {EARLIER_POST}(?: (?:each|every) time)?)"
@@ -20,8 +21,7 @@ _ASIDE = spaced(
     rf"|(?P<vague>with (?:[\w'’-]{{1,20}} ){{0,4}}(?:{HEADS_UP}|late limit)))(?![\w'’-])"
 )
 # Without its groups, for use inside other patterns.
-ASIDE = re.sub(r"\(\?P<\w+>", "(?:", _ASIDE.pattern)
-_ANYWHERE = re.compile(rf"\b{_ASIDE.pattern}", re.IGNORECASE)
+ASIDE = any_spaces(re.sub(r"\(\?P<\w+>", "(?:", _WORDINGS))
 _HINT = spaced(rf"[,;(] ?(?:[\w;-]{{1,20}} ){{0,3}}(?:{HEADS_UP}|late limit)\b")
 _LINK = re.compile(r"(?:[,;(]|[-–—](?=\s))?\s*(?:\band\s+)?$", re.IGNORECASE)
 _BETWEEN = re.compile(r"[,;]?\s*(?:and\s+)?", re.IGNORECASE)
@@ -32,22 +32,27 @@ _MOST = 6
 _EXAMPLE = '`remind #eng Fridays at 8pm "Doors open", with a heads-up an hour before`'
 
 
+@cache
+def an_aside() -> re.Pattern[str]:
+    return spaced(rf"\b{_WORDINGS}")
+
+
 def is_marked(aside: str) -> bool:
     """Whether its words could not also begin a text, as "heads up 10 minutes" and "replace the last post" could."""
-    match = _ASIDE.fullmatch(aside)
+    match = an_aside().fullmatch(aside)
     return bool(match and match.lastgroup in ("plain", "replacing"))
 
 
 def take_last_asides(request: str) -> tuple[str, list[str]]:
     """Those that follow the text."""
-    if not any(words.search(request[-_LONGEST_TAIL:]) for words in (_ANYWHERE, _HINT)):
+    if not any(words.search(request[-_LONGEST_TAIL:]) for words in (an_aside(), _HINT)):
         return request, []
     request = request.rstrip()
     head = read_head(request)
     if end := head.quotation_end:
         # In `that "v2" replace the old one` the sentence goes on.
         said = request[head.end :].lower().startswith(("that", ":"))
-        if said and (match := _ASIDE.match(request, end + 1)) and match[0].lower().startswith("replac"):
+        if said and (match := an_aside().match(request, end + 1)) and match[0].lower().startswith("replac"):
             raise _unread(request[end:])
         if taken := _after_a_quotation(request, end):
             return taken
@@ -73,7 +78,7 @@ def _after_a_quotation(request: str, end: int) -> tuple[str, list[str]] | None:
     """Among them may be the time and the target, but no other words."""
     tail, kept = request[end:], ""
     asides: list[str] = []
-    while len(asides) < _MOST and (match := _ANYWHERE.search(tail, 0, _LONGEST_TAIL)):
+    while len(asides) < _MOST and (match := an_aside().search(tail, 0, _LONGEST_TAIL)):
         link = _LINK.search(tail, max(match.start() - 20, 0), match.start())
         kept += tail[: link.start() if link else match.start()]
         asides.append(match[0])
@@ -97,7 +102,7 @@ def _is_frame(words: str) -> bool:
 
 
 def _after_a_comma(request: str, head: Head) -> tuple[str, list[str]]:
-    matches = list(_ANYWHERE.finditer(request, max(len(request) - _LONGEST_TAIL, head.end)))
+    matches = list(an_aside().finditer(request, max(len(request) - _LONGEST_TAIL, head.end)))
     end = len(request) - request.endswith((".", "!"))
     run: list[re.Match[str]] = []
     taken: tuple[str, list[re.Match[str]]] = request, []

@@ -25,11 +25,10 @@ LENGTH_FIRST = rf"{LENGTH}(?:['’]s?)? {HEADS_UP}"
 BEFORE = r"(?:before(?:hand| (?:it|each(?: one| post| time)?))?|ahead(?: of time)?|earlier|early|prior|in advance)"
 EARLIER_POST = r"(?:(?:the|its|my) )?(?:previous|last|old|earlier|prior)(?: (?:post|message|one|result)s?)?"
 
-_HEADS_UP = spaced(
+_WITH_A_LENGTH = (
     rf"(?:(?:with|add) )?(?:an? (?={HEADS_UP}))?(?:{HEADS_UP}:? )?(?:(?:of|to) )?(?:an? (?={LENGTH_FIRST}))?"
     rf"(?P<length>{LENGTH})(?:(?:['’]s?)? {HEADS_UP})?(?: {BEFORE})?"
 )
-_TWO_LENGTHS = spaced(rf"{_TERM} and {_TERM}")
 _EARLIER_POST = spaced(rf"(?:{EARLIER_POST}(?: (?:each|every) time)?)?:? ?")
 _WITH_IT_ABOVE = spaced(r'with (?P<line>"_*") above(?: (?:it|them|(?:each|every|the) (?:post|result)s?))?')
 _OWN_WORDS = spaced(
@@ -43,8 +42,8 @@ def read_heads_up(written: str) -> int:
     words = plain(written).rstrip(".")
     if not words or words in NOTHING or re.fullmatch(rf"0|no {HEADS_UP}", words):
         return 0
-    match = _HEADS_UP.fullmatch(words)
-    if match and _TWO_LENGTHS.search(words):
+    match = spaced(_WITH_A_LENGTH).fullmatch(words)
+    if match and spaced(rf"{_TERM} and {_TERM}").search(words):
         raise BadInput("A schedule has one heads-up. Give one length of time, like 90 minutes.")
     seconds = match and read_length(match["length"].replace("the ", "a "))
     if not seconds or not _SHORTEST_HEADS_UP <= seconds <= _LONGEST_HEADS_UP:

@@ -1,6 +1,7 @@
 """The words that open each clause."""
 
 import re
+from functools import cache
 
 from whenbot.schedules.clauses.amounts import MONEY, PERIOD
 from whenbot.schedules.clauses.extras import EARLIER_POST, HEADS_UP, LENGTH, LENGTH_FIRST
@@ -57,12 +58,16 @@ _KEYWORDS = {
 }
 _ANY = "|".join(f"(?P<{setting}>{words})" for setting, words in _KEYWORDS.items())
 _PREFIX = r"(?:(?P<no>(?:with )?no|without|don'?t|do not|remove(?: the)?) |(?P<set>set|change) (?:the |its )?)?"
-_OPENING = spaced(rf"{_PREFIX}(?:{_ANY})(?:(?<!\w)|(?![\w'-]))(?(set)(?: to\b)?)")
+
+
+@cache
+def _opening() -> re.Pattern[str]:
+    return spaced(rf"{_PREFIX}(?:{_ANY})(?:(?<!\w)|(?![\w'-]))(?(set)(?: to\b)?)")
 
 
 def keyword_at(text: str, at: int = 0) -> tuple[str, bool, int] | None:
     """The setting that the words at `at` name, whether a "no" comes before it, and where its value begins."""
-    if not (match := _OPENING.match(text, at)):
+    if not (match := _opening().match(text, at)):
         return None
     setting = next(setting for setting in _KEYWORDS if match[setting] is not None)
     # "If possible, 10am" is a time, and "gate 12" is in an airport.

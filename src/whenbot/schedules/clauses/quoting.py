@@ -18,8 +18,13 @@ _ESCAPED_ON_WRITING = re.compile(r"[“”„‘’`]|<(?=https?:|mailto:|tel:)|
 
 
 def spaced(pattern: str) -> re.Pattern[str]:
-    """In any case, and with any run of spaces for each space."""
-    return re.compile(pattern.replace(" ", r"(?:[^\S\n]++)"), re.IGNORECASE)
+    """In any case. The longest take milliseconds each, so their modules compile them on first use and not on import."""
+    return re.compile(any_spaces(pattern), re.IGNORECASE)
+
+
+def any_spaces(pattern: str) -> str:
+    """With any run of spaces for each space."""
+    return pattern.replace(" ", r"(?:[^\S\n]++)")
 
 
 def masked(text: str) -> str:

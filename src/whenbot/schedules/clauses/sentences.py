@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from whenbot.config.errors import BadInput
-from whenbot.schedules.clauses.asides import ASIDE
+from whenbot.schedules.clauses.asides import an_aside
 from whenbot.schedules.clauses.events import NOUNS, event_at
 from whenbot.schedules.clauses.gates import WHEN, gate_at, means_a_gate, unreadable
 from whenbot.schedules.clauses.keywords import opens_with_clause
@@ -42,7 +42,6 @@ _FOR = spaced(r"(?:(?P<sought>for)|of|about|on|to) ")
 _PARENTHESIS = re.compile(r"\(_*\)")
 _A_REMINDER = spaced(r" (?:to|that|about) ")
 _NAME = spaced(rf"(?:named|called|(?:name|call) it) (?:{QUOTATION}|[\w-]++)")
-_ASIDE = re.compile(ASIDE, re.IGNORECASE)
 _A_QUESTION = spaced(r".{0,300}?\b(?:was|were|did|will|last|first|starts|opens|closes|expires)\b")
 _MOST_PIECES = 24
 
@@ -123,7 +122,7 @@ class Sentence:
         if end and opens_with_clause(inside := self.text[at + 1 : end - 1]):
             self.clauses.append(inside)
             return end
-        if end := _past(_NAME, self.text, at) or _past(_ASIDE, self.text, at):
+        if end := _past(_NAME, self.text, at) or _past(an_aside(), self.text, at):
             self.clauses.append(self.text[at:end])
         return end
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from whenbot.config.errors import BadInput
@@ -16,15 +17,14 @@ from whenbot.schedules.clauses.values import PERSON
 from whenbot.timing import hours_end, read_head
 
 _NAME = r'(?:"_*"|[^\s,:;()]++)'
-_SETTING = re.compile(
+_SETTING = (
     rf"(?P<parenthesis>\((?:_*+\))?)|\b(?:and )?(?P<when>{WHEN}) +|\b(?:and )?(?P<aside>{ASIDE})"
     r'|\b(?:and )?(?P<bare>(?:above|description) "_*"|with "_*" above(?: it)?|'
     rf"{SO_MANY_ACTIONS}|actions [0-9]+\b|(?P<active>{ACTIVE}) |"
     rf"{FOR_EACH} (?:{PERSON}(?:(?:,? (?:and|&) |, ?| (?=<@|@)){PERSON})*|{_NAME})"
     rf"|(?:with|using) (?:the )?agent {_NAME}"
     rf"|(?:at most|up to|no more than|budget(?: of)?) {MONEY}{PERIOD}?"
-    rf"|(?P<ordinary>test(?: it)? first\b|(?:named|called) {_NAME}))",
-    re.IGNORECASE,
+    rf"|(?P<ordinary>test(?: it)? first\b|(?:named|called) {_NAME}))"
 )
 _LAST_WORDS = re.compile(
     rf"(?:,|(?<=[.!?])\s|\n)\s*(?P<clause>at most (?P<amount>{MONEY}{PERIOD}))[.!]?$", re.IGNORECASE
@@ -94,6 +94,11 @@ def _before_a_message(request: str) -> tuple[str, list[str]]:
     return request, []
 
 
+@cache
+def _a_setting() -> re.Pattern[str]:
+    return re.compile(_SETTING, re.IGNORECASE)
+
+
 def _take(request: str, bare: bool) -> _Taken:
     """Each setting that has only a verb, times, targets and other settings before it."""
     head, done, at, ordinary, gated = "", 0, 0, True, False
@@ -101,7 +106,7 @@ def _take(request: str, bare: bool) -> _Taken:
     asides: list[str] = []
     mask = masked(request)
     for _ in range(_MOST_PIECES):
-        if not (match := _SETTING.search(mask, at)):
+        if not (match := _a_setting().search(mask, at)):
             break
         at = match.end()
         if not _is_setting(request, match, bare):
