@@ -24,14 +24,10 @@ SECONDS = 300
 
 
 class Task(Arguments):
-    name: str = Field(max_length=60)
-    """A short label."""
-    task: str = Field(min_length=1)
-    """All that the sub-agent needs to know. It sees nothing else."""
-    agent: str | None = None
-    """Leave it out to use one like yourself."""
-    tools: list[str] | None = None
-    """Leave it out to give it all of yours that only read."""
+    name: str = Field(max_length=60, description="A short label.")
+    task: str = Field(min_length=1, description="All that the sub-agent needs to know. It sees nothing else.")
+    agent: str | None = Field(default=None, description="Leave it out to use one like yourself.")
+    tools: list[str] | None = Field(default=None, description="Leave it out to give it all of yours that only read.")
 
 
 class DelegateTasks(Arguments):

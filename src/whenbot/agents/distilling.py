@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from whenbot.agents.jobs import show
 from whenbot.cards.flows import distilled_card
@@ -23,10 +23,12 @@ from whenbot.tools.tool import Arguments, Effect, Tool
 class DistillFlow(Arguments):
     """Turn tool calls that worked into a flow, which repeats them with no model. They are shown it, to confirm."""
 
-    name: str
-    """A word or two, like "python-releases"."""
-    job: str = ""
-    """A schedule's id or name, to use its latest run. Leave it out to use the calls made in this conversation."""
+    name: str = Field(description='A word or two, like "python-releases".')
+    job: str = Field(
+        default="",
+        description="A schedule's id or name, to use its latest run. Leave it out to use the calls made in this "
+        "conversation.",
+    )
 
 
 @dataclass(frozen=True)

@@ -43,27 +43,25 @@ _CHANGES = 10  # in answer to one message
 class ScheduleJob(Arguments):
     """Make a new schedule."""
 
-    kind: Literal["message", "prompt", "routine", "flow"]
-    """A message sends its exact words, like a reminder. A prompt has an AI agent act on its instructions. A routine
-    has one look around, and act only if need be. A flow runs saved tool steps, with no model."""
-    when: str
-    """A plain phrase, like "tomorrow at 9am" or "every Friday at 3pm"."""
-    instructions: str = ""
-    """The message's exact text, or the agent's instructions."""
-    flow: str = ""
-    """A saved flow's name."""
-    parameters: dict[str, JsonValue] = Field(default={})
-    """The flow's."""
-    only_when: str = ""
-    """A check at each time that costs nothing: "URL changes", "URL is down", "URL has new items", "#channel has new
-    messages" or "price at URL is below 100". A message with no text posts what the check found."""
-    target: str = "me"
-    """One of: me, here, a #channel, or a mention just as they wrote it."""
+    kind: Literal["message", "prompt", "routine", "flow"] = Field(
+        description="A message sends its exact words, like a reminder. A prompt has an AI agent act on its "
+        "instructions. A routine has one look around, and act only if need be. A flow runs saved tool "
+        "steps, with no model."
+    )
+    when: str = Field(description='A plain phrase, like "tomorrow at 9am" or "every Friday at 3pm".')
+    instructions: str = Field(default="", description="The message's exact text, or the agent's instructions.")
+    flow: str = Field(default="", description="A saved flow's name.")
+    parameters: dict[str, JsonValue] = Field(default={}, description="The flow's.")
+    only_when: str = Field(
+        default="",
+        description='A check at each time that costs nothing: "URL changes", "URL is down", "URL has new items", '
+        '"#channel has new messages" or "price at URL is below 100". A message with no text posts what '
+        "the check found.",
+    )
+    target: str = Field(default="me", description="One of: me, here, a #channel, or a mention just as they wrote it.")
     name: str = ""
-    zone: str = ""
-    """Only if they named one."""
-    test_first: bool = False
-    """Show them a preview, and ask before activating it."""
+    zone: str = Field(default="", description="Only if they named one.")
+    test_first: bool = Field(default=False, description="Show them a preview, and ask before activating it.")
 
 
 class ListScheduledJobs(Arguments):
@@ -75,10 +73,8 @@ class ListScheduledJobs(Arguments):
 class UpdateScheduledJob(Arguments):
     """Change a schedule. Give only what is to change."""
 
-    job: str
-    """Its id or name."""
-    when: str = ""
-    """A time alone, like "10am", keeps its days."""
+    job: str = Field(description="Its id or name.")
+    when: str = Field(default="", description='A time alone, like "10am", keeps its days.')
     zone: str = ""
     instructions: str = ""
     target: str = ""
@@ -91,8 +87,7 @@ class UpdateScheduledJob(Arguments):
 class RemoveScheduledJob(Arguments):
     """Cancel a schedule."""
 
-    job: str
-    """Its id or name."""
+    job: str = Field(description="Its id or name.")
 
 
 def _gate(written: str) -> dict[str, object]:

@@ -26,28 +26,26 @@ _NAMED = 20  # of those that are over the cap
 
 
 class Item(Arguments):
-    title: str = Field(min_length=1, max_length=300)
-    """One line."""
+    title: str = Field(min_length=1, max_length=300, description="One line.")
     priority: Priority
     detail: str = Field(default="", max_length=1_500)
 
 
 class Alert(Item):
-    key: str = Field(min_length=1, max_length=80)
-    """Names the matter, and stays the same for as long as it lasts, like "disk-full-db1"."""
+    key: str = Field(
+        min_length=1,
+        max_length=80,
+        description='Names the matter, and stays the same for as long as it lasts, like "disk-full-db1".',
+    )
 
 
 class SubmitPlan(Arguments):
     """End your sensing, and say what needs attention."""
 
-    alerts: list[Alert] = Field(default=[])
-    """What people should be told. Each is posted as you write it."""
-    actions: list[Item] = Field(default=[])
-    """What you will do yourself, with tools."""
-    resolved: list[str] = Field(default=[])
-    """The keys of earlier alerts that are over."""
-    note: str = ""
-    """Anything to remember for your next run."""
+    alerts: list[Alert] = Field(default=[], description="What people should be told. Each is posted as you write it.")
+    actions: list[Item] = Field(default=[], description="What you will do yourself, with tools.")
+    resolved: list[str] = Field(default=[], description="The keys of earlier alerts that are over.")
+    note: str = Field(default="", description="Anything to remember for your next run.")
 
 
 def protocol(actions: int, standing: Mapping[str, str]) -> str:

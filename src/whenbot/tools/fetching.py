@@ -24,10 +24,8 @@ READERS = ThreadPoolExecutor(1, "whenbot-reader")
 class Fetch(Arguments):
     """Get a web page as text with its links, JSON as its value, or an RSS, Atom or JSON feed as its items."""
 
-    url: str
-    """With https:// or http://."""
-    start: int = Field(default=0, ge=0)
-    """Where to go on from, as given by a result that was cut."""
+    url: str = Field(description="With https:// or http://.")
+    start: int = Field(default=0, ge=0, description="Where to go on from, as given by a result that was cut.")
 
 
 def fetch_tool(web: Web, hosts: Collection[str]) -> Tool:

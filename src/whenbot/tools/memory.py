@@ -23,8 +23,7 @@ class SaveToMemory(Arguments):
 class SearchMemory(Arguments):
     """Search the notes that earlier runs kept, the best match first."""
 
-    query: str = ""
-    """A few words. Leave it out for the newest notes."""
+    query: str = Field(default="", description="A few words. Leave it out for the newest notes.")
 
 
 def memory_tools(database: Database, reach: Reach) -> list[Tool]:

@@ -33,8 +33,7 @@ _STATUS = re.compile(r"\berror=([1-5]\d\d)\b")
 class Push(Arguments):
     """Send a push notification. It is plain text, and mentions nobody."""
 
-    to: str
-    """The name of a push target."""
+    to: str = Field(description="The name of a push target.")
     text: str = Field(pattern=r"\S")
     title: str = Field(default="", max_length=250)
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from whenbot.tools.tool import Arguments, Tool, ToolError
 
@@ -27,8 +27,9 @@ class SkillLookup(Arguments):
     """Read a skill: instructions for one kind of task. Read it before you start on a task that it fits."""
 
     name: str
-    file: str | None = None
-    """One of the skill's other files, as listed with its instructions."""
+    file: str | None = Field(
+        default=None, description="One of the skill's other files, as listed with its instructions."
+    )
 
 
 @dataclass(frozen=True)

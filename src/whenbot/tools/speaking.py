@@ -19,8 +19,7 @@ class SendMessage(Arguments):
 class StayQuiet(Arguments):
     """End this run and post no result. Use it when there is nothing new or worth saying."""
 
-    reason: str = Field(min_length=1)
-    """One short sentence, for the run's history."""
+    reason: str = Field(min_length=1, description="One short sentence, for the run's history.")
 
 
 def send_message_tool(reach: Reach, journal: Journal) -> Tool:

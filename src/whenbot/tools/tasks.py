@@ -22,11 +22,11 @@ _FILLERS = frozenset(("a", "an", "the", "to", "for", "of", "on", "by", "with", "
 class NoteTask(Arguments):
     """Add a commitment to the owner's task list: something that someone said they would do, or was asked to."""
 
-    title: str = Field(min_length=1, max_length=200, pattern=r"\S")
-    """Who is to do what, and by when."""
+    title: str = Field(min_length=1, max_length=200, pattern=r"\S", description="Who is to do what, and by when.")
     priority: Priority
-    link: str = ""
-    """The link of the message or page where you found it, exactly as you were given it."""
+    link: str = Field(
+        default="", description="The link of the message or page where you found it, exactly as you were given it."
+    )
 
 
 async def note_task_tool(database: Database, reach: Reach, journal: Journal) -> Tool:

@@ -37,9 +37,9 @@ class Effect(Enum):
 
 
 class Arguments(BaseModel):
-    """A built-in tool's arguments. A subclass's docstring is the tool's description, for the model."""
+    """A built-in tool's arguments. The model reads a subclass's docstring, and each field's description."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
 
 A = TypeVar("A", bound=Arguments)
