@@ -8,6 +8,7 @@ from whenbot.cards import wording
 from whenbot.cards.keeping import notes_card
 from whenbot.cards.lists import history_card, list_card
 from whenbot.cards.schedule import schedule_card
+from whenbot.cli.selections import Wanted
 from whenbot.cli.setup import Offline
 from whenbot.cli.until import end_of_pause
 from whenbot.config.errors import BadInput
@@ -22,7 +23,6 @@ from whenbot.schedules.proposals import Proposal, Revision, unclear
 from whenbot.schedules.rights import Act
 from whenbot.schedules.views import View
 from whenbot.schedules.watchers import watcher_in
-from whenbot.store.finding import Filter
 from whenbot.store.records import Schedule
 from whenbot.store.states import Kind
 from whenbot.timing import Question, Viewpoint, find_zone, read_request
@@ -94,7 +94,8 @@ async def apply(offline: Offline, act: str, reference: str, until: str = "") -> 
     print_card(schedule_card(view, offline.now, news))
 
 
-async def list_schedules(offline: Offline, filter: Filter, as_json: bool) -> None:
+async def list_schedules(offline: Offline, wanted: Wanted, as_json: bool) -> None:
+    filter = await wanted.filter(offline.database)
     page = await Finder(offline.database, {}, offline.operations.views).page(OPERATOR, filter)
     if as_json:
         print(json.dumps([schedule_json(view).model_dump(mode="json") for view in page.views]))

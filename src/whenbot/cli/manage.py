@@ -35,10 +35,10 @@ def list_schedules(
     as_json: Json = False,
 ) -> None:
     """List schedules, the soonest first."""
-    from whenbot.cli import operator, selections, setup
+    from whenbot.cli import console, selections, setup
 
     wanted = selections.Wanted(to, author, kind, search, status or "all" * (ended or as_json))
-    setup.offline(lambda offline: operator.list_schedules(offline, wanted, as_json))
+    setup.offline(lambda offline: console.list_schedules(offline, wanted, as_json))
 
 
 def history(

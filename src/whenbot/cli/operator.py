@@ -9,7 +9,6 @@ from whenbot.cards import wording
 from whenbot.cards.administration import audit_card, erased_card, erasing_card
 from whenbot.cards.finding import left_lines, plan_card, tally_card
 from whenbot.cards.transfers import handover_card
-from whenbot.cli import console
 from whenbot.cli.console import print_card
 from whenbot.cli.selections import Wanted
 from whenbot.cli.setup import Offline
@@ -24,10 +23,6 @@ from whenbot.schedules.rights import Act
 from whenbot.timing import find_zone
 
 _A_PERSON = re.compile(r"(?i)(slack|discord|terminal):\S+")
-
-
-async def list_schedules(offline: Offline, wanted: Wanted, as_json: bool) -> None:
-    await console.list_schedules(offline, await wanted.filter(offline.database), as_json)
 
 
 async def pause(offline: Offline, wanted: Wanted, words: str, yes: bool) -> None:
