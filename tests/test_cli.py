@@ -89,3 +89,10 @@ def test_quick_commands_load_no_heavy_library(arguments):
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"slack_sdk", "discord", "pydantic_ai", "sqlalchemy", "aiohttp"}
+
+
+def test_a_flow_runs_where_the_time_zone_is_set_as_a_city(monkeypatch):
+    monkeypatch.setenv("WHENBOT_TIMEZONE", "Berlin")
+    Path("hello.yaml").write_text("name: hello\nsteps:\n  - id: a\n    tool: search_memory\noutput: Hello\n")
+    assert whenbot("flow", "import", "hello.yaml").code == 0
+    assert whenbot("flow", "run", "hello") == (0, "Hello\n", "")
