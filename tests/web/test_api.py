@@ -233,3 +233,12 @@ async def test_a_phrases_own_start_or_end_replaces_one_that_was_not_sent(stage, 
     assert (longer["next"], "1 Jun" in longer["when"]) == ("2026-03-01T15:00:00Z", True)
     both = await api.patch(address, json={"when": "every day at 9am, until 1 May", "end": "1 July"})
     assert refusal(both) == (422, "invalid", {"end"})
+
+
+@slack
+@pytest.mark.parametrize("until", ["for 2 days", "until Friday at 2:20pm", "Friday at 2:20pm"])
+async def test_a_pause_ends_as_it_would_in_chat(stage, web, until):
+    api = await web.program("member")
+    await api.post("/api/schedules", json=STANDUP)
+    paused = await api.post("/api/schedules/standup/pause", json={"until": until})
+    assert paused.json().get("resumes") == "2026-02-13T19:20:00Z"

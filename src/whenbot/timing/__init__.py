@@ -6,7 +6,7 @@ from whenbot.timing.countries import Holidays, find_holidays
 from whenbot.timing.frames import time_at
 from whenbot.timing.grammar.vocabulary import CARDINALS
 from whenbot.timing.hours import hours_end, read_hours, write_hours
-from whenbot.timing.pauses import read_until
+from whenbot.timing.pauses import read_end, read_until
 from whenbot.timing.phrases import read_phrase
 from whenbot.timing.questions import Choice, NotUnderstood, Question, UnreadableTime, Viewpoint, ZoneNeeded
 from whenbot.timing.requests import Head, Request, read_head, read_request
@@ -38,6 +38,7 @@ __all__ = [
     "named_at",
     "opens_with_verb",
     "read_change",
+    "read_end",
     "read_head",
     "read_hours",
     "read_phrase",

@@ -31,6 +31,12 @@ _ALL_OF = re.compile(
     r"for (?:the rest of )?(?=today\b|this (?:week|month|year)\b)|for the rest of (?:the (?P<day>day)\b|the )",
     re.IGNORECASE,
 )
+_OPENING = re.compile(r"\s*(?:until|till?|through|thru|for)\s", re.IGNORECASE)
+
+
+def read_end(words: str, viewpoint: Viewpoint) -> datetime | Question:
+    """For an option or a field that is itself called "until", where that word may be left out."""
+    return read_until(words if _OPENING.match(words) else f"until {words}", viewpoint)
 
 
 def read_until(text: str, viewpoint: Viewpoint) -> datetime | Question:

@@ -15,7 +15,7 @@ from whenbot.schedules.rights import Act
 from whenbot.schedules.views import View
 from whenbot.store.finding import Filter
 from whenbot.store.states import LIVE, Kind, Status
-from whenbot.timing import Question, read_until
+from whenbot.timing import Question, read_end
 from whenbot.web.api import repeats, saving
 from whenbot.web.api.inputs import Limit, NewSchedule, Pause, Reference, ScheduleChange, Word
 from whenbot.web.api.statuses import refusing
@@ -92,7 +92,7 @@ async def pause_schedule(caller: Caller, id: Reference, pause: Pause | None = No
     if pause and pause.until:
         viewpoint = await editor_of(caller.site).viewpoint(caller.actor, caller.now)
         with concerning("until"):
-            if isinstance(reading := read_until(f"until {pause.until}", viewpoint), Question):
+            if isinstance(reading := read_end(pause.until, viewpoint), Question):
                 raise BadInput(str(unclear(reading)))
         until = reading
     return schedule_json(await caller.site.operations.apply(caller.actor, Act.PAUSE, id, caller.now, until))
