@@ -50,8 +50,7 @@ class Gating:
         before, untold = await self.database.read(
             lambda db: (gates.state_of(db, schedule.id), gates.untold(db, schedule.id))
         )
-        hosts = reach.hosts + self.settings.definitions.agent(reach.options.agent).hosts
-        toolbox = self.toolbox
+        toolbox, hosts = self.toolbox, self.toolbox.hosts(reach)
         watching = Watching(toolbox.web, self.adapter, reach, hosts, {}, toolbox.secrets, journal, self.settings.home)
         if gate.watch is Watch.TOOL:
             async with toolbox.opened(self.adapter, reach, journal) as opened:

@@ -72,6 +72,10 @@ class Toolbox:
     async def close(self) -> None:
         await self.web.close()
 
+    def hosts(self, reach: Reach) -> tuple[str, ...]:
+        """All that a run or its gate may fetch."""
+        return reach.hosts + self._settings.definitions.agent(reach.options.agent).hosts
+
     async def selection(self, options: Options, thinks: bool = True) -> Selection:
         defined = self._settings.definitions
         selection = Selection(
@@ -160,7 +164,7 @@ class Toolbox:
         tools = [*Reader(adapter, reach, journal).tools(), *memory_tools(self._database, reach)]
         if reach.recipients:
             tools.append(send_message_tool(reach, journal))
-        if hosts := reach.hosts + selection.agent.hosts:
+        if hosts := self.hosts(reach):
             tools.append(fetch_tool(self.web, hosts))
         if reach.unattended:
             tools.append(stay_quiet_tool(journal))
