@@ -341,3 +341,16 @@ async def test_the_example_watchers_import_export_and_work(stage, bot, model, se
         (True, False),
     ]
     assert ("fresh" in model.told("user"), "/old" in model.told("user"), len(model.requests)) == (True, False, 1)
+
+
+@slack
+async def test_a_dead_address_does_not_fail_a_waiting_run_whose_gate_is_then_removed(stage, bot, model, services, page):
+    request = f"prompt every 5 minutes (hold) when {page} and {services.url}/gone change: explain"
+    id = id_in(await stage.command("owner", request))
+    await checks(bot)
+    change(services, "Database down")
+    await checks(bot)
+    assert (await bot.outcomes())[-1] == "waiting"
+    await stage.command("owner", f"edit {id} gate none; hold off")
+    await bot.advance()
+    assert ((await bot.outcomes())[-1], len(stage.posts("eng"))) == ("succeeded", 1)
