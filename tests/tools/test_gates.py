@@ -232,11 +232,12 @@ async def test_one_bad_answer_is_not_an_outage(bench):
     assert await bench.check() is SKIP and not turns
 
 
-async def test_silence_is_down_but_our_own_refusal_is_broken(bench, closed_port):
+async def test_silence_is_down_but_our_own_refusal_is_broken(bench, closed_port, monkeypatch):
     bench.watch(Watch.UP, closed_port)
     assert await bench.check() is BASELINE and "did not accept" in bench.findings
     bench.watch(Watch.UP, bench.site.handle("/", lambda _: asyncio.Event().wait()))
-    hasty, guarded = Web(["127.0.0.1"], seconds=0.02), Web([])
+    monkeypatch.setattr("whenbot.tools.http.SECONDS", 0.02)
+    hasty, guarded = Web(["127.0.0.1"]), Web([])
     bench.watching = replace(bench.watching, web=hasty)
     assert await bench.check() is BASELINE and "did not finish answering" in bench.findings
     bench.watching = replace(bench.watching, web=guarded)

@@ -38,8 +38,8 @@ def lookups(monkeypatch):
     return asked
 
 
-async def get(url, hosts=("*",), private=HERE, **options):
-    web = Web(private, **options)
+async def get(url, hosts=("*",), private=HERE):
+    web = Web(private)
     try:
         return await web.get(url, hosts)
     finally:
@@ -139,9 +139,10 @@ async def test_too_large_an_answer_is_refused_before_it_ends(site, headers, star
         await get(site.handle("/", endless))
 
 
-async def test_a_server_that_never_answers_is_given_up(site):
+async def test_a_server_that_never_answers_is_given_up(site, monkeypatch):
+    monkeypatch.setattr("whenbot.tools.http.SECONDS", 0.05)
     with pytest.raises(ToolError, match=r"within 0\.05 seconds"):
-        await get(site.handle("/", lambda _: asyncio.Event().wait()), seconds=0.05)
+        await get(site.handle("/", lambda _: asyncio.Event().wait()))
 
 
 async def test_a_failure_names_its_cause_and_not_the_query(site):

@@ -24,6 +24,11 @@ async def site():
         yield site
 
 
+@pytest.fixture(autouse=True)
+def no_wait_between_tries(monkeypatch):
+    monkeypatch.setattr("whenbot.tools.push.WAIT", 0)
+
+
 @pytest.fixture
 def posted(monkeypatch):
     """What Apprise would have sent to a service whose host is fixed. Nothing is sent."""
@@ -40,7 +45,7 @@ def posted(monkeypatch):
 
 
 async def push(url, text="Hello", **more):
-    return await push_tool({"phone": SecretStr(url)}, wait=0).call({"to": "phone", "text": text, **more})
+    return await push_tool({"phone": SecretStr(url)}).call({"to": "phone", "text": text, **more})
 
 
 def test_a_push_acts_and_names_its_targets_but_not_their_urls():

@@ -19,9 +19,8 @@ SECONDS = 30.0  # for one `get`, redirects included
 class Web:
     """Usable from any event loop. The work is done aside, so that handshakes and decompression hold up no message."""
 
-    def __init__(self, private: Sequence[str], *, seconds: float = SECONDS) -> None:
+    def __init__(self, private: Sequence[str]) -> None:
         self._guard = Guard(private)
-        self._seconds = seconds
         self._transfers: Transfers | None = None
 
     async def get(self, url: str, hosts: Collection[str]) -> Fetched:
@@ -37,7 +36,7 @@ class Web:
         if self._transfers is None:
             create = await asyncio.to_thread(_load_transfers)
             # Another request may have made one during the import.
-            self._transfers = self._transfers or create(self._guard, self._seconds)
+            self._transfers = self._transfers or create(self._guard, SECONDS)
         return await self._transfers.get(url, hosts)
 
 

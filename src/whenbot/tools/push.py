@@ -38,9 +38,9 @@ class Push(Arguments):
     title: str = Field(default="", max_length=250)
 
 
-def push_tool(targets: Mapping[str, SecretStr], *, wait: float = WAIT) -> Tool:
+def push_tool(targets: Mapping[str, SecretStr]) -> Tool:
     async def push(arguments: Push) -> JsonValue:
-        await asyncio.get_running_loop().run_in_executor(_SENDERS, _send, targets, arguments, wait)
+        await asyncio.get_running_loop().run_in_executor(_SENDERS, _send, targets, arguments)
         return f"Sent to {arguments.to}."
 
     return Tool.of("push", Push, push, Effect.ACTS, f"The targets: {', '.join(targets) or 'none'}.")
@@ -80,10 +80,10 @@ def _apprise() -> "Apprise":
     return Apprise()
 
 
-def _send(targets: Mapping[str, SecretStr], push: Push, wait: float) -> None:
+def _send(targets: Mapping[str, SecretStr], push: Push) -> None:
     service = _service(targets, push.to)
     # Apprise's own retries leave out the recipients and parts that an earlier try reached.
-    service.retry, service.wait = TRIES - 1, wait
+    service.retry, service.wait = TRIES - 1, WAIT
     sender = _apprise()
     sender.add(service)
     text, title = _inert(push.text, service), _inert(push.title, service)

@@ -9,8 +9,7 @@ from whenbot.platforms.guide import Finding, Verdict
 SECONDS = 30.0
 
 
-async def limited(subject: str, check: Awaitable[list[Finding]], seconds: float | None = None) -> list[Finding]:
-    seconds = seconds or SECONDS
+async def limited(subject: str, check: Awaitable[list[Finding]], seconds: float = SECONDS) -> list[Finding]:
     try:
         async with asyncio.timeout(seconds):
             return await check
