@@ -6,10 +6,7 @@ from dataclasses import dataclass
 from whenbot.cli.setup import checked_settings
 from whenbot.config.definitions import Definitions
 from whenbot.config.errors import SettingError
-from whenbot.config.settings import Settings
-
-ENV_FILE = ".env"
-TOML_FILE = "whenbot.toml"
+from whenbot.config.settings import ENV_FILE, TOML_FILE, Settings
 
 
 @dataclass(frozen=True)

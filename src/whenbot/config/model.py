@@ -8,6 +8,7 @@ from whenbot.config.errors import BadInput, SettingError
 from whenbot.config.settings import Settings
 
 KEYS = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY", "openai-chat": "OPENAI_API_KEY"}
+OLLAMA_URL = "http://localhost:11434/v1"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def _choice(model: str, url: str | None, key: str | None, setting: str, url_sett
             raise SettingError(f"{setting} is {model}, which needs a key. Set {KEYS[provider]}.")
         return ModelChoice(provider, name, url, key)
     if name and provider == "ollama":
-        return ModelChoice(provider, name, url or os.environ.get("OLLAMA_BASE_URL", "http://localhost:11434/v1"), key)
+        return ModelChoice(provider, name, url or os.environ.get("OLLAMA_BASE_URL", OLLAMA_URL), key)
     if url:
         return ModelChoice("compatible", model, url, key)
     raise SettingError(

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
 from pydantic import JsonValue, SecretStr
@@ -16,16 +16,24 @@ _SECRET_NAME = re.compile("key|token|secret|pass|auth|cookie|credential", re.IGN
 UNSENDABLE = re.compile("[\x00\ud800-\udfff]")
 
 
+def longest_first(secrets: Iterable[str]) -> list[str]:
+    """Those that can be blanked out, in an order that leaves no end of one showing."""
+    return sorted({one for one in secrets if len(one) >= _SHORTEST}, key=len, reverse=True)
+
+
+def blanked(text: str, secrets: Iterable[str]) -> str:
+    for value in secrets:
+        text = text.replace(value, "[secret]")
+    return text
+
+
 class Secrets:
     def __init__(self, settings: Settings) -> None:
-        self._values = sorted({one for one in _secrets(settings) if len(one) >= _SHORTEST}, key=len, reverse=True)
+        self._values = longest_first(_secrets(settings))
 
     def hidden(self, text: str) -> str:
         """Also without the characters that no database or platform takes."""
-        text = UNSENDABLE.sub("", text)
-        for value in self._values:
-            text = text.replace(value, "[secret]")
-        return text
+        return blanked(UNSENDABLE.sub("", text), self._values)
 
     def hidden_in(self, value: JsonValue) -> JsonValue:
         match value:

@@ -18,6 +18,9 @@ from whenbot.config.errors import SettingError
 TERMINAL = "terminal"
 TERMINAL_USER = "me"
 
+ENV_FILE = ".env"  # in the working folder
+TOML_FILE = "whenbot.toml"  # in WHENBOT_HOME
+
 _POSTGRES = re.compile(r"postgres(ql)?://([^/\s]*@)?([\w.-]*|\[[0-9a-f:]+\])(:\d+)?(/\S*)?")
 _LISTENER = re.compile(r"(?P<host>[\w.-]+|\[[0-9a-f:]+\]):(?P<port>\d{1,5})")
 _OWNER = re.compile(r"slack:[UW][A-Z0-9]+|discord:\d+")
@@ -130,7 +133,7 @@ class Settings(BaseSettings):
 
     @cached_property
     def definitions(self) -> Definitions:
-        return load_definitions(self.home / "whenbot.toml")
+        return load_definitions(self.home / TOML_FILE)
 
     @property
     def sqlite_file(self) -> Path:
@@ -155,7 +158,7 @@ def setting_names() -> list[str]:
 def load_settings() -> Settings:
     try:
         # Into the environment, because the model providers' SDKs look for their keys there.
-        load_dotenv(Path(".env"), encoding="utf-8-sig")
+        load_dotenv(Path(ENV_FILE), encoding="utf-8-sig")
         return Settings()
     except UnicodeDecodeError:
         raise SettingError(".env is not UTF-8 text. Save it again as UTF-8.") from None

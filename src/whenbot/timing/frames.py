@@ -140,12 +140,14 @@ class Frame:
         if following := _AFTER_A_LIST.match(self.source, listed[-1].end):
             # "At 9am remind #eng, @sam to bring cake" reads either way.
             return not (following["weak"] and self.found and listed[-1].after_comma)
-        at, probe = skip_gap(self.source, listed[-1].end), Frame(self.source, verb=self.verb)
-        return bool(probe._verb(at) or probe._time(at))
+        return self._verb_or_time_follows(listed[-1].end)
 
     def _is_piece_or_mark(self, at: int) -> bool:
         if self._more_frame(at) or _AFTER_A_LIST.match(self.source, at) or self.source.startswith((",", "."), at):
             return True
+        return self._verb_or_time_follows(at)
+
+    def _verb_or_time_follows(self, at: int) -> bool:
         at, probe = skip_gap(self.source, at), Frame(self.source, verb=self.verb)
         return bool(probe._verb(at) or probe._time(at))
 

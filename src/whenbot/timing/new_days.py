@@ -9,13 +9,12 @@ from whenbot.timing.grammar.parts import Found, Part
 from whenbot.timing.patterns import Calendar, Cron, Once, Several
 from whenbot.timing.questions import Ambiguous, UnreadableTime, Viewpoint, shorten
 from whenbot.timing.resolver.dates import DAY_KINDS
-from whenbot.timing.resolver.resolve import flattened, resolve
+from whenbot.timing.resolver.resolve import CLAUSES, flattened, resolve
 from whenbot.timing.rules import Rule
 from whenbot.timing.wallclock import HOUR, MINUTE, seconds_of, to_wall
 from whenbot.timing.wording import format_instant
 
 _TIMES = (parts.Clock, parts.DayPart, parts.Hours, parts.MinutesPast, parts.Stamp, parts.CronLine, parts.Now)
-_LIMITS = (parts.Start, parts.End, parts.Between, parts.Except, parts.Count, parts.Lasting, parts.Endless)
 
 
 def new_days(found: Sequence[Found], viewpoint: Viewpoint, current: Rule) -> Rule:
@@ -113,7 +112,7 @@ def _once_or_again(found: Sequence[Found], viewpoint: Viewpoint, current: Rule, 
 
 def _with_limits(rule: Rule, found: Sequence[Found], viewpoint: Viewpoint, current: Rule) -> Rule:
     """Other days do not lift a start, an end or a closure, unless the phrase gives limits of its own."""
-    if rule.end or not _goes_on(current) or any(isinstance(each.part, _LIMITS) for each in found):
+    if rule.end or not _goes_on(current) or any(isinstance(each.part, CLAUSES) for each in found):
         return rule
     closures = (skip for skip in current.skips if not (isinstance(skip, Days) and skip.weekdays))
     kept = replace(rule, end=current.end, skips=tuple(dict.fromkeys((*closures, *rule.skips))))

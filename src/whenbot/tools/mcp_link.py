@@ -19,6 +19,7 @@ from pydantic import JsonValue
 
 from whenbot.config.definitions import Server, expanded, variables_in
 from whenbot.config.errors import BadInput
+from whenbot.config.secrecy import blanked, longest_first
 from whenbot.tools.aside import aside
 from whenbot.tools.tool import Effect, NoAnswer, Tool, ToolError, Values
 
@@ -26,7 +27,6 @@ from whenbot.tools.tool import Effect, NoAnswer, Tool, ToolError, Values
 for _logger in ("mcp", "client", "httpx2", "httpcore2"):
     logging.getLogger(_logger).setLevel(logging.CRITICAL + 1)
 
-_SHORTEST_SECRET = 8  # anything shorter would blank out ordinary words
 _LONGEST_ERROR = 2_000
 _UNSURE = "The call may have taken effect."
 
@@ -189,10 +189,7 @@ class Link:
         values = [expanded(one) for one in written]
         values += [one.rpartition(" ")[2] for one in values]  # the token of "Bearer …"
         values += [os.environ[name] for one in (*written, *server.args) for name in variables_in(one)]
-        for value in sorted(values, key=len, reverse=True):
-            if len(value) >= _SHORTEST_SECRET:
-                error = error.replace(value, "[secret]")
-        return error[:_LONGEST_ERROR]
+        return blanked(error, longest_first(values))[:_LONGEST_ERROR]
 
 
 def _is_lost(error: BaseException) -> bool:

@@ -16,6 +16,7 @@ from whenbot.tools.tool import Arguments, Effect, Tool, ToolError
 
 _MOST_OPEN = 1_000
 _SHOWN = 30
+_LINK = re.compile(r"https?://[^\s\"()<>\\]+")
 _FILLERS = frozenset(("a", "an", "the", "to", "for", "of", "on", "by", "with", "and", "will", "must", "should"))
 
 
@@ -66,9 +67,6 @@ async def note_task_tool(database: Database, reach: Reach, journal: Journal) -> 
     titles = [one.title for one in await database.read(known) if one.status is TaskStatus.OPEN][:_SHOWN]
     more = f"Do not note these again: {'; '.join(titles)}" if titles else ""
     return Tool.of("note_task", NoteTask, note, Effect.KEEPS, more)
-
-
-_LINK = re.compile(r"https?://[^\s\"()<>\\]+")
 
 
 def _is_same(earlier: Task, new: Task) -> bool:

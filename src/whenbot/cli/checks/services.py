@@ -2,8 +2,8 @@
 
 from whenbot.cards.wording import plural
 from whenbot.cli.checks.verdicts import limited, together, unchecked
-from whenbot.cli.salvage import TOML_FILE, Salvage
-from whenbot.config.settings import Settings
+from whenbot.cli.salvage import Salvage
+from whenbot.config.settings import TOML_FILE, Settings
 from whenbot.platforms.guide import Finding, Verdict
 from whenbot.tools import mcp
 from whenbot.tools.push import check_push

@@ -9,8 +9,8 @@ from pathlib import Path
 from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 
-from whenbot.cli.salvage import ENV_FILE, TOML_FILE, Salvage
-from whenbot.config.settings import setting_names
+from whenbot.cli.salvage import Salvage
+from whenbot.config.settings import ENV_FILE, TOML_FILE, setting_names
 from whenbot.platforms.guide import Finding, Verdict
 
 _ALIKE = 0.82

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from dotenv import dotenv_values, set_key, unset_key
 
-from whenbot.cli.salvage import ENV_FILE, TOML_FILE, salvage
+from whenbot.cli.salvage import salvage
 from whenbot.cli.telling import say
 from whenbot.config.errors import SettingError
 from whenbot.config.model import KEYS
 from whenbot.config.secrecy import Secrets
-from whenbot.config.settings import Settings, load_settings, setting_names
+from whenbot.config.settings import ENV_FILE, TOML_FILE, Settings, load_settings, setting_names
 
 _ASKED_AGAIN = ("WHENBOT_OWNERS", "WHENBOT_COMMAND", "WHENBOT_MODEL_URL", "WHENBOT_TIMEZONE")
 _PLAIN = re.compile(r"[\w.,:/@+=-]+")  # written without quotes, which `docker --env-file` would keep

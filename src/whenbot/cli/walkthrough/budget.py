@@ -7,11 +7,11 @@ from tempfile import NamedTemporaryFile
 import tomlkit
 
 from whenbot.cards.wording import dollars
-from whenbot.cli.salvage import TOML_FILE
 from whenbot.cli.telling import say
 from whenbot.cli.walkthrough import asking
 from whenbot.config.definitions import Limits, load_definitions
 from whenbot.config.errors import SettingError
+from whenbot.config.settings import TOML_FILE
 
 
 def set_budget(home: Path) -> None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 from whenbot.agents.thinking import Libraries
 from whenbot.cli.checks.models import check_model
-from whenbot.cli.salvage import TOML_FILE
 from whenbot.cli.telling import say, show
 from whenbot.cli.walkthrough import asking
 from whenbot.cli.walkthrough.answers import Answers
 from whenbot.config.definitions import DEFAULT_AGENT
 from whenbot.config.errors import SettingError
-from whenbot.config.model import KEYS, default_model
+from whenbot.config.model import KEYS, OLLAMA_URL, default_model
+from whenbot.config.settings import TOML_FILE
 from whenbot.platforms.guide import Verdict
 
 _MODEL, _URL, _KEY = "WHENBOT_MODEL", "WHENBOT_MODEL_URL", "WHENBOT_MODEL_KEY"
@@ -30,7 +30,7 @@ class _Provider:
 _PROVIDERS = (
     _Provider("Anthropic", "anthropic:", "claude-sonnet-5-5", keys_at="https://console.anthropic.com/settings/keys"),
     _Provider("OpenAI", "openai:", "gpt-6.1-sol", keys_at="https://platform.openai.com/api-keys"),
-    _Provider("Ollama", "ollama:", "llama3.2", url="http://localhost:11434/v1"),
+    _Provider("Ollama", "ollama:", "llama3.2", url=OLLAMA_URL),
     _Provider("Another server with OpenAI's API", ""),
 )
 

@@ -20,7 +20,7 @@ from whenbot.timing.wallclock import day_end, day_start, seconds_of, to_wall
 from whenbot.timing.wording import format_instant
 from whenbot.timing.zones import stored_zone, zone_meant, zone_name
 
-_CLAUSES = (parts.Start, parts.End, parts.Between, parts.Except, parts.Count, parts.Lasting, parts.Endless)
+CLAUSES = (parts.Start, parts.End, parts.Between, parts.Except, parts.Count, parts.Lasting, parts.Endless)
 _TIMES = (parts.Clock, parts.DayPart)
 _NAMED_DATES = (parts.Date, parts.Feast)
 # Before this hour, someone who has not slept may call the coming day "tomorrow".
@@ -106,7 +106,7 @@ def _check_lists(reading: Reading) -> None:
     for each in reading.found:
         part = each.part
         kin = next((kinds for kinds in (_TIMES, _NAMED_DATES) if isinstance(part, kinds)), (type(part),))
-        if "and" in each.links and seen.isdisjoint(kin) and not isinstance(part, _CLAUSES):
+        if "and" in each.links and seen.isdisjoint(kin) and not isinstance(part, CLAUSES):
             raise reading.clash(part, HINT)
         seen.add(type(part))
         if isinstance(part, _TIMES):
@@ -126,7 +126,7 @@ def _one_off(reading: Reading) -> Rule:
     if not reading.left:
         raise UnreadableTime(f"That doesn't say when. {EXAMPLES}")
     for each in reading.left:
-        if isinstance(each.part, (*_CLAUSES, parts.Hours)):
+        if isinstance(each.part, (*CLAUSES, parts.Hours)):
             raise reading.clash(each.part, "For a repeat, say how often, like “every day at 9am until Friday”.")
     clock = reading.peek(parts.Clock)
     if clock and clock.bare and len(reading.left) == 1:
