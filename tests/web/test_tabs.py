@@ -5,11 +5,20 @@ from datetime import timedelta
 from tests.bot import START, id_in, on
 from tests.stages.model import Call
 from tests.web.markup import Page
-from whenbot.store import tasks
+from whenbot.store import pulses, tasks
 from whenbot.store.records import Task
 from whenbot.web.pages.plots import Plot, Series
 
 slack = on("slack")
+
+
+def task_of(stage, id, priority):
+    where = {"platform": "slack", "workspace": stage.workspace, "circle": "", "schedule_id": "", "author": ""}
+    return Task(**where, id=id, agent="a", title=id, priority=priority, link="", created_at=START)
+
+
+async def pulse(bot):
+    await bot.database.write(pulses.record, "slack", pulses.Signs(bot.now, bot.now))
 
 
 @slack
@@ -95,16 +104,8 @@ async def test_the_heartbeat_wakes_a_routine_and_switches_them_all_off(stage, bo
 
 @slack
 async def test_tasks_come_by_priority_and_can_be_completed_or_dismissed(stage, bot, visit):
-    where = {
-        "platform": "slack",
-        "workspace": stage.workspace,
-        "circle": "",
-        "schedule_id": "",
-        "author": "",
-        "link": "",
-    }
     for id in ("low", "high"):
-        await bot.database.write(tasks.add, Task(**where, id=id, agent="a", title=id, priority=id, created_at=START))
+        await bot.database.write(tasks.add, task_of(stage, id, id))
     page = await visit("owner", "/tasks")
     assert page.texts("tbody .pill") == ["High", "Low"]
     await (await page.press("Complete")).press("Dismiss")
@@ -159,6 +160,7 @@ async def test_the_operator_is_told_what_is_overdue_and_an_owner_only_that_somet
 async def test_an_agent_is_overdue_while_nothing_takes_up_its_run(stage, bot, visit):
     async def state(**elapsed):
         bot.now += timedelta(**elapsed)
+        await pulse(bot)
         return (await visit("owner", "/heartbeat")).texts(".band .pill")
 
     await stage.command("owner", "routine every hour in #eng: keep an eye on #support")
@@ -177,7 +179,8 @@ async def test_an_admins_report_leaves_out_other_peoples_private_schedules_and_s
 
 
 @slack
-async def test_only_the_agent_whose_slot_has_passed_is_overdue(stage, rows, visit):
+async def test_only_the_agent_whose_slot_has_passed_is_overdue(stage, bot, rows, visit):
+    await pulse(bot)
     for agent, minutes in (("early", 5), ("late", -5)):
         await rows.schedule("routine", agent=agent, next_slot=START + timedelta(minutes=minutes))
     assert (await visit("owner", "/heartbeat")).texts(".band .pill") == ["Healthy", "Overdue"]
@@ -188,3 +191,34 @@ async def test_an_address_that_makes_no_sense_is_refused_in_plain_words(stage, v
     for address, name in (("/scheduler?kind=x", "kind"), ("/report?days=abc", "days")):
         page = await visit("member", address)
         assert (page.status, f"I can't use the “{name}” in that address." in page.text) == (422, True)
+
+
+@slack
+async def test_an_agent_is_not_healthy_once_the_bot_falls_silent_though_nothing_is_due(stage, bot, rows, visit):
+    await rows.schedule("routine", next_slot=START + timedelta(hours=1))
+    await pulse(bot)
+    assert (await visit("owner", "/heartbeat")).texts(".band .pill") == ["Healthy"]
+    bot.now += timedelta(seconds=50)
+    page = await visit("owner", "/heartbeat")
+    assert (page.texts(".band .pill"), "No bot is running on Slack" in page.text) == (["Not running"], True)
+
+
+@slack
+async def test_routines_are_paged_and_an_agent_is_judged_by_all_of_its_own(stage, bot, rows, visit):
+    await pulse(bot)
+    for number in range(51):
+        await rows.schedule("routine", agent="busy", failures=int(number == 0))
+    await rows.schedule("routine", agent="calm")
+    first = await visit("owner", "/heartbeat")
+    assert (first.texts("article h2"), len(first.all(".routines tbody tr"))) == (["busy"], 50)
+    second = await first.follow("Next")
+    assert (second.texts(".band .pill"), len(second.all(".routines tbody tr"))) == (["1 failing", "Healthy"], 2)
+
+
+@slack
+async def test_tasks_are_paged_and_closing_one_keeps_the_page_while_it_has_others(stage, bot, visit):
+    for number in range(52):
+        await bot.database.write(tasks.add, task_of(stage, f"{number:02}", "low"))
+    page = await (await (await visit("owner", "/tasks")).follow("Next")).press("Complete")
+    assert (page.texts("tbody th"), "51 tasks · page 2 of 2" in page.text) == (["51"], True)
+    assert len((await page.press("Complete")).all("tbody tr")) == 50

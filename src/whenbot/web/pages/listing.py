@@ -1,7 +1,6 @@
 """The Schedules tab."""
 
 from typing import Annotated, Literal
-from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
@@ -11,6 +10,7 @@ from whenbot.schedules.inspection import Inspection
 from whenbot.store.finding import Filter
 from whenbot.store.states import LIVE, Kind, Status
 from whenbot.web.pages.frame import framed
+from whenbot.web.pages.paging import PageNumber
 from whenbot.web.site import Visitor, session
 
 router = APIRouter()
@@ -29,7 +29,7 @@ async def show(
     search: Annotated[str, Query(max_length=200)] = "",
     kind: Kind | Literal[""] = "",
     status: Status | Literal["", "all"] = "",
-    page: Annotated[int, Query(ge=1, le=1_000_000)] = 1,
+    page: PageNumber = 1,
 ) -> Response:
     site, actor, views = visit.site, visit.actor, visit.site.operations.views
     statuses = (status,) if isinstance(status, Status) else tuple(Status) if status else LIVE
@@ -46,6 +46,5 @@ async def show(
         "asked": asked,
         "kinds": tuple(Kind),
         "statuses": tuple(Status),
-        "address_of": lambda number: f"/scheduler?{urlencode({**asked, 'page': number})}",
     }
     return await framed(request, visit, "schedules.html", **shown)

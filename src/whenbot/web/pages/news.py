@@ -51,13 +51,13 @@ def redirect(to: str, what: str, subject: str = "") -> Response:
     return response
 
 
-def came_from(request: Request, visit: Visit) -> str:
+def came_from(request: Request, visit: Visit, otherwise: str) -> str:
     """The page on which a button was pressed, with its filter."""
     with suppress(ValueError):
         address = urlsplit(request.headers.get("referer", ""))
         if address.path.startswith(tuple(tabs_for(visit.actor).values())):
             return f"{address.path}?{address.query}".removesuffix("?")
-    return "/scheduler"
+    return otherwise
 
 
 def carried(request: Request) -> tuple[str, str]:

@@ -30,7 +30,8 @@ async def show(request: Request, visit: Visitor, id: str, before: str = "", idle
 @router.post("/scheduler/{id}/act")
 async def press(request: Request, visit: Visitor, id: str, act: Annotated[_Button, Form()]) -> Response:
     done = (await visit.site.operations.apply(visit.actor, Act(act), id, visit.now)).schedule.id
-    return news.redirect(f"/scheduler/{done}" if act == "duplicate" else news.came_from(request, visit), act, done)
+    to = f"/scheduler/{done}" if act == "duplicate" else news.came_from(request, visit, "/scheduler")
+    return news.redirect(to, act, done)
 
 
 async def schedule_page(
