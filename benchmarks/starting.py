@@ -11,15 +11,19 @@ from tests.stages.discord import DiscordStage
 from tests.stages.slack import SlackStage
 
 ROUNDS = 7
+REQUEST = 'remind me every weekday at 9:25am "Standup on port {}", with a heads-up an hour before'
 LIBRARIES = (
     "slack_bolt.async_app, slack_sdk.socket_mode.aiohttp, discord, sqlmodel, sqlalchemy.dialects.sqlite, "
     "apscheduler.schedulers.asyncio, pydantic_settings, typer, markdown_it, "
-    "fastapi, uvicorn, jinja2, prometheus_client"
+    "fastapi, uvicorn, jinja2, prometheus_client, platformdirs, tzlocal, "
+    # The libraries import these themselves once they are used: for an index's options, a route and a listener.
+    "sqlalchemy.dialects.postgresql, pydantic.v1, uvicorn.protocols.http.h11_impl"
 )
 
 
-async def until_serving(env: Env) -> tuple[float, float]:
-    """Seconds until both platforms are connected and the dashboard answers, and megabytes by then."""
+async def until_serving(env: Env) -> tuple[float, float, float]:
+    """Seconds until both platforms are connected and the dashboard answers; megabytes by then; and the seconds that
+    the first request then takes, which pays for whatever was put off."""
     async with SlackStage() as slack, DiscordStage() as discord:
         port, began = free_port(), time.perf_counter()
         async with started(
@@ -30,7 +34,12 @@ async def until_serving(env: Env) -> tuple[float, float]:
             writer.write(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
             await reader.readline()
             writer.close()
-            return time.perf_counter() - began, megabytes(serve.pid)
+            started_in, held = time.perf_counter() - began, megabytes(serve.pid)
+            began = time.perf_counter()
+            answer = await slack.command("member", REQUEST.format(port))  # a twin would be asked about
+            if "Heads-up" not in answer.text:
+                sys.exit(f"The request was not scheduled: {answer.text}")
+            return started_in, held, time.perf_counter() - began
 
 
 async def until_imported(env: Env) -> tuple[float, float]:
@@ -50,6 +59,7 @@ async def main(folder: Path) -> None:
     for n, (what, unit) in enumerate((("Start-up", " s"), ("Memory", " MB"))):
         ratios = [ours[n] / theirs[n] for ours, theirs in rounds]
         print(f"{what}: {spread([ours[n] for ours, _ in rounds], unit)}, which is {spread(ratios)} the libraries'")
+    print(f"First answer: {spread([ours[2] for ours, _ in rounds], ' s')}")
 
 
 if __name__ == "__main__":
