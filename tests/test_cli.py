@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,15 @@ def test_settings_are_read_from_a_dot_env_file_as_windows_saves_it(monkeypatch):
     monkeypatch.delenv("WHENBOT_TIMEZONE")
     Path(".env").write_bytes('WHENBOT_TIMEZONE="Asia/Tokyo"\r\n# a comment\r\n'.encode("utf-8-sig"))
     assert "Asia/Tokyo" in whenbot("add", "remind me tomorrow at 9am to go").out
+
+
+def test_times_are_shown_in_the_operator_s_zone_and_say_so():
+    added = whenbot("add", "--to", "slack:C0123", 'January 5 2097 at 3pm Berlin time "Hello"')
+    assert ("3pm (Europe/Berlin)" in added.out, "9am EST" in whenbot("list").out) == (True, True)
+
+
+def test_the_version_is_shown():
+    assert whenbot("--version").out == f"whenbot {version('whenbot')}\n"
 
 
 def test_printed_text_cannot_drive_the_terminal():

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from prompt_toolkit.application import create_app_session
@@ -11,9 +12,11 @@ from rich.console import Console
 
 from tests.bot import on
 from tests.processes import finished
+from whenbot.cli.setup import checked_settings
 from whenbot.platforms.forms import Choice, Entry, Field, Form
-from whenbot.platforms.posts import File, PlatformError
+from whenbot.platforms.posts import Address, File, PlatformError, Post
 from whenbot_terminal import files
+from whenbot_terminal.adapter import TerminalAdapter
 from whenbot_terminal.forms import Filling
 from whenbot_terminal.prompted import Prompted
 from whenbot_terminal.screen import Screen
@@ -103,3 +106,10 @@ async def test_a_fixed_line_is_shown_above_a_result(stage, bot, model):
     await stage.command("owner", f'edit {(await bot.only()).id} above "**News**"')
     await bot.advance(hours=1)
     assert "**News**\nAll is well." in (await stage.post("eng")).text
+
+
+async def test_a_post_is_stamped_in_the_zone_that_is_set(monkeypatch):
+    monkeypatch.setenv("WHENBOT_TIMEZONE", "Kathmandu")
+    screen = Mock(Screen)
+    await TerminalAdapter(checked_settings(), None, screen).send(Address("eng"), Post("tick"), "key", 0)
+    assert f"{screen.show_post.call_args.args[2]:%z}" == "+0545"

@@ -9,6 +9,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from dateutil.tz import gettz
+
 from whenbot.config.settings import TERMINAL, TERMINAL_USER, Settings
 from whenbot.platforms.cards import Card
 from whenbot.platforms.directory import BOT_NAME, Access, Channel, Person, Role, Said, Transcript
@@ -34,6 +36,7 @@ class TerminalAdapter:
 
     def __init__(self, settings: Settings, keyboard: Keyboard, screen: Screen) -> None:
         self._person = Person(TERMINAL_USER, "you", Role.ADMIN, zone=settings.timezone, workspace=TERMINAL)
+        self._zone = gettz(settings.timezone)
         self._commands = ("/schedule", f"/{settings.command}")
         self._downloads = settings.home / "downloads"
         self._keyboard = keyboard
@@ -111,7 +114,7 @@ class TerminalAdapter:
     async def send(self, address: Address, post: Post, key: str, part: int, first: str = "") -> Receipt:
         saved = [await asyncio.to_thread(files.save, self._downloads, file) for file in post.files]
         now = datetime.now(UTC)
-        self._screen.show_post(_name(address), post, now.astimezone(), saved)
+        self._screen.show_post(_name(address), post, now.astimezone(self._zone), saved)
         self._shown[address.id].append((key, Said(BOT_NAME, now, post.text, link="")))
         return Receipt(key, link="")
 
@@ -120,7 +123,7 @@ class TerminalAdapter:
         for position, (key, said) in enumerate(shown):
             if key == id:
                 shown[position] = (key, replace(said, text=post.text))
-                self._screen.show_update(_name(address), post, datetime.now(UTC).astimezone())
+                self._screen.show_update(_name(address), post, datetime.now(UTC).astimezone(self._zone))
                 return
         raise PlatformError(Fault.TARGET, POST_GONE)
 
@@ -128,7 +131,7 @@ class TerminalAdapter:
         shown = self._shown[address.id]
         for key, said in [one for one in shown if one[0] == id]:
             shown.remove((key, said))
-            self._screen.show_removal(_name(address), said.at.astimezone())
+            self._screen.show_removal(_name(address), said.at.astimezone(self._zone))
 
     async def download(self, upload: Upload, limit: int) -> bytes:
         return await asyncio.to_thread(files.read, upload, limit)

@@ -56,7 +56,7 @@ def routines(
         switching = Switching(at.database, at.settings, at.operations)
         on = await switching.routines_on(OPERATOR, switch == "on" if switch else None, at.now)
         beats = await heartbeats(at.database, at.operations.views, OPERATOR, at.now)
-        console.print_card(heartbeats_card(beats, on, at.now, None))
+        console.print_timed(at, heartbeats_card(beats, on, at.now, None))
 
     setup.offline(show)
 

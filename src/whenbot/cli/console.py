@@ -7,6 +7,7 @@ from pathlib import Path
 from whenbot.cards import wording
 from whenbot.cards.keeping import notes_card
 from whenbot.cards.lists import history_card, list_card
+from whenbot.cards.readers import for_reader
 from whenbot.cards.schedule import schedule_card
 from whenbot.cli.selections import Wanted
 from whenbot.cli.setup import Offline
@@ -84,14 +85,15 @@ async def memory(offline: Offline, query: str, forget: str | None) -> None:
 
 
 async def _show(offline: Offline, schedule: Schedule, news: str) -> None:
-    print_card(schedule_card(await offline.operations.views.in_full(View(schedule), offline.now), offline.now, news))
+    view = await offline.operations.views.in_full(View(schedule), offline.now)
+    print_timed(offline, schedule_card(view, offline.now, news))
 
 
 async def apply(offline: Offline, act: str, reference: str, until: str = "") -> None:
     end = end_of_pause(offline, until)
     view = await offline.operations.apply(OPERATOR, Act(act), reference, offline.now, end)
     news = f"Queued to {act} now. {_sent_by(view.schedule)}" if act in (Act.RUN, Act.PREVIEW) else ""
-    print_card(schedule_card(view, offline.now, news))
+    print_timed(offline, schedule_card(view, offline.now, news))
 
 
 async def list_schedules(offline: Offline, wanted: Wanted, as_json: bool) -> None:
@@ -100,7 +102,7 @@ async def list_schedules(offline: Offline, wanted: Wanted, as_json: bool) -> Non
     if as_json:
         print(json.dumps([schedule_json(view).model_dump(mode="json") for view in page.views]))
     else:
-        print_card(list_card(page, False, offline.now))
+        print_timed(offline, list_card(page, False, offline.now))
 
 
 async def history(offline: Offline, reference: str | None, as_json: bool, everything: bool) -> None:
@@ -110,7 +112,7 @@ async def history(offline: Offline, reference: str | None, as_json: bool, everyt
     if as_json:
         print(json.dumps([run_in_full_json(past, None).model_dump(mode="json") for past in found.runs]))
     else:
-        print_card(history_card(found, offline.now))
+        print_timed(offline, history_card(found, offline.now))
 
 
 async def health(offline: Offline) -> bool:
@@ -121,6 +123,11 @@ async def health(offline: Offline) -> bool:
 
 def _sent_by(schedule: Schedule) -> str:
     return f"It is sent while `whenbot {'chat' if schedule.platform == 'terminal' else 'serve'}` is running."
+
+
+def print_timed(offline: Offline, card: Card) -> None:
+    """With its times in the operator's zone."""
+    print_card(for_reader(card, Viewpoint(offline.now, find_zone(offline.settings.timezone))))
 
 
 def print_card(card: Card) -> None:

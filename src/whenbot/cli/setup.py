@@ -12,7 +12,7 @@ from whenbot.config.errors import BadInput, SettingError
 from whenbot.config.settings import Settings, load_settings
 from whenbot.schedules.operations import Operations
 from whenbot.store.database import Database
-from whenbot.timing import find_zone
+from whenbot.timing import find_zone, zone_name
 
 if TYPE_CHECKING:
     from whenbot.tools.toolbox import Toolbox
@@ -33,10 +33,10 @@ class Offline:
 def checked_settings() -> Settings:
     settings = load_settings()
     try:
-        find_zone(settings.timezone)
+        zone = find_zone(settings.timezone)
     except BadInput as error:
         raise SettingError(f"WHENBOT_TIMEZONE is not right. {error}") from None
-    return settings
+    return settings.model_copy(update={"timezone": zone_name(zone)})
 
 
 def offline(work: Callable[[Offline], Awaitable[T]]) -> T:

@@ -40,6 +40,12 @@ def failing(connection: Connection, here: Collection[str], now: datetime) -> lis
     return [vital for vital, trouble in troubles.items() if trouble]
 
 
+def served(connection: Connection, now: datetime) -> set[str]:
+    """The platforms for which some process is both connected and claiming."""
+    signs = pulses.latest(connection)
+    return {name for name, its in signs.items() if all(_is_within(at, SILENT_AFTER, now) for at in its)}
+
+
 def is_behind_for(connection: Connection, actor: Actor, now: datetime) -> bool:
     """An owner may know this much of their own platform, and no more, since it covers other workspaces."""
     return actor.is_owner and not actor.is_operator and health.is_behind(connection, actor.platform, now)

@@ -1,16 +1,13 @@
 """The Heartbeat tab."""
 
-from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
-from sqlalchemy import Connection
 
 from whenbot.schedules.heartbeats import TOTALS_DAYS, heartbeats
 from whenbot.schedules.switching import Switching
 from whenbot.schedules.views import View
-from whenbot.schedules.vitals import SILENT_AFTER
-from whenbot.store import pulses
+from whenbot.schedules.vitals import served
 from whenbot.web.pages import news
 from whenbot.web.pages.frame import framed
 from whenbot.web.pages.paging import PageNumber, paged
@@ -29,7 +26,7 @@ async def show(request: Request, visit: Visitor, page: PageNumber = 1) -> Respon
         "beats": [beat for beat in beats if beat.agent in agents],
         "routines": routines,
         "on": await _switching(site).routines_on(visit.actor, None, visit.now),
-        "served": await site.database.read(_served, visit.now),
+        "served": await site.database.read(served, visit.now),
     }
     return await framed(request, visit, "heartbeat.html", days=TOTALS_DAYS, view_of=View, **shown)
 
@@ -38,12 +35,6 @@ async def show(request: Request, visit: Visitor, page: PageNumber = 1) -> Respon
 async def switch(visit: Visitor, on: Annotated[bool, Form()]) -> Response:
     await _switching(visit.site).routines_on(visit.actor, on, visit.now)
     return news.redirect("/heartbeat", "on" if on else "off")
-
-
-def _served(connection: Connection, now: datetime) -> set[str]:
-    """The platforms for which some process is both connected and claiming."""
-    signs = pulses.latest(connection)
-    return {name for name, its in signs.items() if all(at and abs(now - at) < SILENT_AFTER for at in its)}
 
 
 def _switching(site: Site) -> Switching:
