@@ -163,7 +163,7 @@ async def test_a_conversation_fetches_only_what_the_owner_named_and_asks_before_
 
 
 async def test_members_reach_the_model_only_once_an_owner_allows_and_with_only_their_rights(stage, bot, model, ask):
-    assert "can't find a time" in (await stage.mention("member", "what can you do?")).text
+    assert "can't hold a conversation" in (await stage.mention("member", "what can you do?")).text
     assert "Only an owner" in (await stage.command("admin", "conversation on")).text
     await stage.command("owner", "conversation on")
     assert "turned conversation on" in (await stage.command("admin", "audit")).text
@@ -173,7 +173,7 @@ async def test_members_reach_the_model_only_once_an_owner_allows_and_with_only_t
     assert "Only an owner" in model.told("tool")
     assert [(one.kind, one.status) for one in await bot.stored()] == [("message", "active")] * 2
     await stage.command("owner", "conversation off")
-    assert "can't find a time" in (await stage.mention("member", "what can you do?")).text
+    assert "can't hold a conversation" in (await stage.mention("member", "what can you do?")).text
 
 
 @slack
@@ -266,7 +266,8 @@ async def test_a_reply_to_a_fixed_message_is_not_for_the_bot(stage, bot, model):
 
 
 @slack
-async def test_with_no_model_the_grammar_s_refusal_stands(stage):
+async def test_with_no_model_talk_is_told_what_works_and_the_grammar_s_refusal_stands(stage):
     async with Bot(stage) as bot:
-        assert "can't find a time" in (await stage.dm("owner", "what can you do?")).text
+        assert "edit ID 10am" in (await stage.dm("owner", "move my standup to 10am")).text
+        assert "can't find a time" in (await stage.dm("owner", "remind me to stretch")).text
         assert await bot.stored() == []

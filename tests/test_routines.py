@@ -258,6 +258,15 @@ async def test_tasks_are_noted_once_with_their_source_and_schedule_nothing(stage
 
 
 @slack
+async def test_a_routine_notes_a_task_though_it_has_nothing_to_do(stage, bot, model):
+    await stage.command("owner", "tasks on")
+    await stage.command("owner", ROUTINE)
+    model.script += [Call("note_task", {"title": "Send the report", "priority": "high"}), plan()]
+    await bot.advance(hours=1)
+    assert "Send the report" in (await stage.command("owner", "tasks")).text
+
+
+@slack
 async def test_tasks_from_a_conversation_are_listed_by_priority_and_only_to_those_who_may_see_them(
     stage, bot, model, monkeypatch
 ):

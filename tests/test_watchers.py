@@ -298,7 +298,7 @@ async def test_a_new_gate_starts_from_a_new_baseline_and_a_restart_does_not(stag
         "skip",
         "wake",
     ]
-    assert "no text" in (await stage.command("owner", f"edit {id} gate none")).text
+    assert "without its gate" in (await stage.command("owner", f"edit {id} gate none")).text
 
 
 @slack

@@ -112,6 +112,9 @@ def _decode_token(match: re.Match[str]) -> str:
         # A group's label is the only place that its name can be had without one more scope.
         if mention.kind is Mentioned.GROUP and mention.label:
             return f"<@&amp;{mention.id}|{escape(mention.label)}>"
+        # "Discord #news" comes as a link to Slack's own #news, and only the label says what was typed.
+        if mention.kind is Mentioned.CHANNEL and mention.label:
+            return escape(f"<#{mention.id}|{mention.label}>")
         return escape(mention.token)
     if target.startswith("!"):
         return label

@@ -98,7 +98,8 @@ async def test_one_announcement_reaches_both_platforms_once_whatever_goes_wrong(
             monkeypatch.setenv(name, value)
         async with Bot(slack) as here, Bot(discord) as there:
             here.adapters["discord"] = there.adapter
-            request = "March 3 at noon Pacific, post this in Slack #eng and Discord #support: We have shipped"
+            linked = slack.tag("support")  # Slack links a name to its own channel
+            request = f"March 3 at noon Pacific, post this in Slack #eng and Discord {linked}: We have shipped"
             assert "#support on Discord" in (await slack.command("owner", request)).text
             here.now = there.now = (await here.only()).next_slot
             discord.fail_posts("500")

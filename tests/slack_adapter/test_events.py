@@ -25,7 +25,7 @@ def message(stage, **fields):
         ("<https://a.example/long/path?q=1|a.example/long/…?q=1>", "https://a.example/long/path?q=1"),
         ("<https://a.example/|and so on…>", "<https://a.example/|and so on…>"),
         ("<https://a.example/|Settings &gt; Billing>", "<https://a.example/|Settings › Billing>"),
-        ("<#C1> <#C1|> <#C1|eng> <@U1> <@W1|member>", "<#C1> <#C1> <#C1> <@U1> <@W1>"),
+        ("<#C1> <#C1|> <#C1|eng> <@U1> <@W1|member>", "<#C1> <#C1> <#C1|eng> <@U1> <@W1>"),
         ("<!here> <!here|here> <!channel> <!everyone>", "@here @here @channel @everyone"),
         ("<!subteam^S1|@team> <!subteam^S1>", "<@&S1|team> <@&S1>"),
         ("<!date^1804773600^{date}|11 March>", "11 March"),

@@ -83,7 +83,9 @@ class Heartbeat:
     async def _sense_and_plan(self) -> Plan:
         journal, submit = self._steps.journal, {"submit_plan": Tool.of("submit_plan", SubmitPlan, self._submit)}
         await self.enter(Phase.SENSING)
-        self._steps.tools = {name: tool for name, tool in self._tools.items() if tool.effect is Effect.READS} | submit
+        # Commitments turn up while it looks around, and most runs never act.
+        sensing = {name: one for name, one in self._tools.items() if one.effect is Effect.READS or name == "note_task"}
+        self._steps.tools = sensing | submit
         await self.thinker.reply(until=lambda: journal.plan is not None)
         for _ in range(_NUDGES):
             if journal.plan is None and journal.quiet is None:

@@ -7,7 +7,7 @@ from whenbot.cards.actions import Answer
 from whenbot.cards.answers import prose
 from whenbot.cards.keeping import followers_lines
 from whenbot.platforms.cards import Card, Line, Strong
-from whenbot.schedules.flows import Distilled
+from whenbot.schedules.flows import Distilled, read_flow
 from whenbot.store.flows import Version
 
 _CAVEATS = 12
@@ -41,4 +41,6 @@ def distilled_card(distilled: Distilled, approval_id: str) -> Card:
 
 
 def _how_to_run(kept: Version) -> Line:
-    return prose(f"Run it once with `flows run {kept.name}`, or schedule it with `flow WHEN: {kept.name} KEY=VALUE`.")
+    needed = (f"{key}=VALUE" for key, one in read_flow(kept.source).flow.parameters.items() if one.default is None)
+    call = wording.shorten(" ".join([kept.name, *needed]), 300)
+    return prose(f"In chat, `flows run {call}` runs it once, and `flow WHEN: {call}` schedules it.")

@@ -15,7 +15,7 @@ _LABELS = {TaskAct.COMPLETE: "Complete", TaskAct.DISMISS: "Dismiss", TaskAct.REM
 
 def tasks_card(tasks: Sequence[Task], start: int, news: str = "") -> Card:
     if not tasks:
-        how = "After `tasks on`, the agent notes the commitments that it finds in its runs and conversations."
+        how = "An agent with `tasks on` notes the commitments that it finds in its runs and conversations."
         return Card(news or "No open tasks", lines=(prose(f"{'No tasks are open. ' if news else ''}{how}"),))
     shown = list(enumerate(tasks, 1))[start : start + PAGE_SIZE]
     buttons = [OnTask(act, task.id).button(f"{label} {n}") for n, task in shown for act, label in _LABELS.items()]

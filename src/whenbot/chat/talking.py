@@ -33,6 +33,11 @@ from whenbot.store.remarks import Talk
 from whenbot.store.states import Kind, Trigger
 from whenbot.timing import is_talk, opens_with_verb
 
+_NO_TALK = (
+    "I can't hold a conversation with you here, since that takes a model and an owner's leave. "
+    "`list` shows your schedules, `edit ID 10am` moves one, and `help` has the rest."
+)
+
 
 @dataclass(frozen=True)
 class Talking:
@@ -99,6 +104,8 @@ class Talking:
         except Unread:
             if replying and not opens_with_verb(pending.text):
                 rights.check_agents(visit.actor, "ask the agent about that")
+            if is_talk(pending.text):
+                raise BadInput(_NO_TALK) from None
             raise
 
     def _look_up(

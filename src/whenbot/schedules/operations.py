@@ -106,6 +106,8 @@ class Operations:
             # What is typed now may be private, and is not what was agreed to.
             still_public = edited.typed_in_public and editor.in_public and edited.origin == editor.channel
             edited = shaping.completed(editor, edited).but(confirmed=(), typed_in_public=still_public)
+        if before.is_watcher and not (edited.is_watcher or edited.text):
+            raise BadInput(f"A watcher has nothing to say without its gate. Give it words, or `cancel {before.id}`.")
         shaping.check_settings(edited)
         draft = Draft(Act.EDIT, await self.checks.to_save(editor, edited, now), new_rule=change.rule is not None)
         return editor, Draft(Act.EDIT, _agreed(editor, draft, revision.confirmed, before), draft.new_rule)
