@@ -4,7 +4,7 @@ RUN := $(UV) run --locked
 # Without cached bytecode, each process that a test starts spends seconds compiling.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run init serve test check bench
+.PHONY: run init serve test test-all check bench
 
 run: $(UV)
 	@$(RUN) --no-dev whenbot chat
@@ -16,7 +16,10 @@ serve: $(UV)
 	@$(RUN) --no-dev whenbot serve
 
 test: $(UV)
-	$(RUN) pytest -q --numprocesses=auto --maxprocesses=4 -m "not faults"
+	$(RUN) pytest -q --numprocesses=auto --maxprocesses=4 -m "not faults and not thorough"
+
+test-all: test
+	$(RUN) pytest -q --numprocesses=auto --maxprocesses=4 -m "not faults and thorough"
 
 check: $(UV)
 	$(RUN) ruff check
