@@ -9,7 +9,6 @@ import pytest
 from tests.bot import Bot, id_in, on
 from tests.stages.discord import DiscordStage
 from tests.stages.model import Call
-from whenbot.tools.push import push_tool
 
 slack = on("slack")
 OPEN = Call("tickets_open", {"text": "The roof leaks"})
@@ -244,7 +243,7 @@ async def test_a_result_can_go_to_history_memory_a_tool_and_a_push_without_a_pos
 
 @slack
 async def test_a_failed_route_is_told_and_does_not_cost_the_post(stage, bot, model, services, monkeypatch):
-    monkeypatch.setitem(push_tool.__kwdefaults__, "wait", 0)
+    monkeypatch.setattr("whenbot.tools.push.WAIT", 0)
     await bot.configure(services.push)
     services.push_status = 500
     stage.say("member", "support", "old news", at=bot.now)

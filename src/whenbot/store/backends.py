@@ -38,7 +38,8 @@ class Sqlite:
         @event.listens_for(self.engine, "connect")
         def configure(connection: sqlite3.Connection, _record: object) -> None:
             connection.isolation_level = None
-            for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "temp_store=MEMORY"):
+            _use_wal(connection)
+            for pragma in ("synchronous=FULL", "foreign_keys=ON", "temp_store=MEMORY"):
                 connection.execute(f"PRAGMA {pragma}")
 
     def tell_others(self, connection: Connection) -> None:
@@ -55,6 +56,14 @@ class Sqlite:
                 seen = version
                 changed()
             await asyncio.sleep(_POLL_SECONDS)
+
+
+def _use_wal(connection: sqlite3.Connection) -> None:
+    try:
+        connection.execute("PRAGMA journal_mode=WAL")
+    except sqlite3.OperationalError:
+        # Another process is switching the same new file. SQLite waits for its lock only at the start of a transaction.
+        connection.executescript("BEGIN IMMEDIATE; COMMIT; PRAGMA journal_mode=WAL")
 
 
 class Postgres:
