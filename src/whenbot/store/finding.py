@@ -13,7 +13,6 @@ from sqlalchemy import (
     case,
     cast,
     func,
-    literal,
     or_,
     select,
     type_coerce,
@@ -21,13 +20,12 @@ from sqlalchemy import (
 from sqlalchemy.sql.base import ReadOnlyColumnCollection
 
 from whenbot.store import batches, schedules
-from whenbot.store.planning import has, has_more_than, unindexed
+from whenbot.store.planning import has, sweeping, unindexed
 from whenbot.store.records import Schedule
 from whenbot.store.schedules import Scope
 from whenbot.store.states import LIVE, Kind, Status
 from whenbot.store.tables import USES_TOOLS, place, schedule
 
-_MANY = 5_000
 _other = place.alias()
 _its = select(_other.c.id).where(_other.c.schedule_id == schedule.c.id)
 # It writes to someone other than its author.
@@ -133,9 +131,7 @@ def picking(connection: Connection, among: Selection, *columns: ColumnElement[An
         by = [USES_TOOLS, parts.pop("kind")]
     else:
         by = [parts.pop(name) for name in ("platform", "workspace", "author", "its author") if name in parts]
-        # To read most of the table, its own order is twice as quick as an index's.
-        if filter.words and by and has_more_than(connection, select(literal(1)).where(*by), _MANY):
-            by = [unindexed(*by)]
+        by = [sweeping(connection, *by)] if filter.words else by
     return select(*columns).select_from(schedule).where(*by, unindexed(*parts.values()))
 
 
@@ -163,8 +159,9 @@ def _writes_to(ids: str) -> tuple[ColumnElement[bool], ...]:
 
 
 def _holds(connection: Connection, words: tuple[str, ...]) -> Iterator[ColumnElement[bool]]:
-    # SQLite stores JSON as text, and a cast would make a number of it.
-    as_json = type_coerce if connection.dialect.name == "sqlite" else cast
+    # SQLite stores JSON as text, and a cast would make a number of it. Its LIKE ignores case with no need of `lower`.
+    on_sqlite = connection.dialect.name == "sqlite"
+    as_json, contains = (type_coerce, ColumnElement.contains) if on_sqlite else (cast, ColumnElement.icontains)
     extras, options = (as_json(func.nullif(one, ""), JSON) for one in schedule.c["extras_json", "options_json"])
     parts = (
         *schedule.c["id", "name", "text"],
@@ -174,4 +171,4 @@ def _holds(connection: Connection, words: tuple[str, ...]) -> Iterator[ColumnEle
     for word in words:
         # The databases may fold only ASCII letters.
         forms = {word} if word.isascii() else {word, word.lower(), word.title(), word.upper()}
-        yield or_(*(part.icontains(form, autoescape=True) for part in parts for form in forms))
+        yield or_(*(contains(part, form, autoescape=True) for part in parts for form in forms))

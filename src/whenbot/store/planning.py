@@ -3,12 +3,14 @@
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Boolean, ColumnElement, Connection, Select, Table, and_, false, func, select, true
+from sqlalchemy import ColumnElement, Connection, Select, Table, and_, case, false, func, literal, select, true
+
+_MANY = 5_000
 
 
 def unindexed(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-    """All of them, in a form for which no index can be chosen."""
-    return func.coalesce(and_(*conditions), false(), type_=Boolean) if conditions else true()
+    """All of them, in a form for which no index can be chosen. As a CASE, SQLite stops at the first that fails."""
+    return case((and_(*conditions), true()), else_=false()) if conditions else true()
 
 
 def has(correlated: Select[*tuple[Any, ...]]) -> ColumnElement[bool]:
@@ -18,6 +20,12 @@ def has(correlated: Select[*tuple[Any, ...]]) -> ColumnElement[bool]:
 
 def has_more_than(connection: Connection, query: Select[*tuple[Any, ...]], rows: int) -> bool:
     return connection.execute(query.offset(rows).limit(1)).first() is not None
+
+
+def sweeping(connection: Connection, *indexed: ColumnElement[bool]) -> ColumnElement[bool]:
+    """For a query that must read every row that meets these. For many, the table's own order is twice as quick."""
+    many = indexed and has_more_than(connection, select(literal(1)).where(*indexed), _MANY)
+    return unindexed(*indexed) if many else and_(true(), *indexed)
 
 
 def read_in_order(connection: Connection) -> None:
