@@ -15,7 +15,7 @@ from tests.cli import whenbot
 from whenbot.config.errors import StoreUnavailable
 from whenbot.config.settings import Settings
 from whenbot.store import tables
-from whenbot.store.copying import back_up
+from whenbot.store.copying import back_up, copy
 from whenbot.store.database import Database
 from whenbot.store.pruning import prune
 
@@ -45,13 +45,13 @@ async def test_pruning_removes_old_history_and_keeps_what_is_still_needed(stage,
 
 
 @on("slack")
-async def test_a_backup_holds_one_instant_of_a_database_that_is_being_written(stage, bot, tmp_path, monkeypatch):
+async def test_a_copy_holds_one_instant_of_a_database_that_is_being_written(stage, bot, tmp_path, monkeypatch):
     await stage.command("member", 'remind #eng every hour "tick"')
     await bot.advance(hours=1)
     before, snapshot = await bot.database.read(everything), bot.database.snapshot
 
     class Interrupted:
-        """A slot is claimed after the backup has begun to read."""
+        """A slot is claimed after the copy has begun to read."""
 
         def __enter__(self):
             self._inner = snapshot()
@@ -63,10 +63,24 @@ async def test_a_backup_holds_one_instant_of_a_database_that_is_being_written(st
         def __exit__(self, *error):
             return self._inner.__exit__(*error)
 
-    with monkeypatch.context() as patched:
-        patched.setattr(bot.database, "snapshot", Interrupted)
-        await back_up(bot.database, tmp_path / "backup.db")
-    assert await bot.database.read(everything) != before
+    with closing(Database(tmp_path / "copy.db")) as other:
+        with monkeypatch.context() as patched:
+            patched.setattr(bot.database, "snapshot", Interrupted)
+            await copy(bot.database, other)
+        assert await other.read(everything) == before != await bot.database.read(everything)
+
+
+@on("slack")
+async def test_a_backup_holds_every_row_and_needs_no_lock(stage, bot, tmp_path):
+    await stage.command("member", 'remind #eng every hour "tick"')
+    await bot.advance(hours=1)
+    before = await bot.database.read(everything)
+
+    def back_up_in_mid_write(connection):
+        connection.execute(tables.delivery.delete())
+        asyncio.run(back_up(bot.database, tmp_path / "backup.db"))
+
+    await bot.database.write(back_up_in_mid_write)
     with closing(Database(tmp_path / "backup.db")) as backup:
         assert await backup.read(everything) == before
 

@@ -147,6 +147,13 @@ async def test_a_forgotten_note_leaves_no_words_to_the_next(database):
     assert await found(database, "tea coffee") == ["coffee"]
 
 
+async def test_a_backup_has_no_trace_of_a_forgotten_note(database, tmp_path):
+    secret, _ = await save(database, "zanzibar", "quokka")
+    await database.write(notes.forget, [secret.id])
+    await back_up(database, file := tmp_path / "backup.db")
+    assert (b"anzibar" in file.read_bytes(), b"quokka" in file.read_bytes()) == (False, True)
+
+
 async def test_the_index_survives_a_backup_a_vacuum_and_a_copy_back(database, tmp_path):
     first, *_ = await save(database, "apples", "pears", "plums")
     await back_up(database, file := tmp_path / "backup.db")

@@ -52,6 +52,12 @@ def ranked(connection: Connection, among: ColumnElement[bool], query: str, limit
     return Note.all_of(connection.execute(found.order_by(note.c.created_at.desc(), note.c.id.desc()).limit(limit)))
 
 
+def purge(connection: Connection) -> None:
+    """SQLite's index keeps the words of forgotten notes until its parts are merged."""
+    connection.exec_driver_sql("PRAGMA secure_delete = ON")
+    connection.exec_driver_sql("INSERT INTO note_search (note_search) VALUES ('optimize')")
+
+
 def _words(query: str) -> list[str]:
     """Only letters, marks and digits, so nothing in them is an operator."""
     runs = groupby(query[:_LONGEST_QUERY], lambda character: unicodedata.category(character)[0] in "LMN")
