@@ -5,9 +5,10 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, Connection, and_, select, update
 
 from whenbot.store import batches
+from whenbot.store.planning import unindexed
 from whenbot.store.schedules import Scope
-from whenbot.store.states import Kind, RunStatus, Status, Trigger
-from whenbot.store.tables import person, run, schedule
+from whenbot.store.states import RunStatus, Status, Trigger
+from whenbot.store.tables import USES_TOOLS, person, run, schedule
 
 _live = run.c.status.in_([status for status in RunStatus if status is not RunStatus.DONE])
 
@@ -23,8 +24,8 @@ def busy(connection: Connection, schedule_ids: Collection[str]) -> set[str]:
 
 
 def active(connection: Connection, whose: Scope, only_tools: bool) -> list[str]:
-    query = select(schedule.c.id).where(*_theirs(whose, only_tools), schedule.c.status == Status.ACTIVE)
-    return list(connection.scalars(query))
+    query = select(schedule.c.id).where(*_theirs(whose, only_tools))
+    return list(connection.scalars(query.where(unindexed(schedule.c.status == Status.ACTIVE))))
 
 
 def live_runs(connection: Connection, whose: Scope, only_tools: bool) -> list[str]:
@@ -53,5 +54,4 @@ def drop_reason(connection: Connection, whose: Scope, reason: str) -> None:
 
 
 def _theirs(whose: Scope, only_tools: bool) -> list[ColumnElement[bool]]:
-    uses_tools = (schedule.c.kind != Kind.MESSAGE) | (schedule.c.options_json != "")
-    return [*whose.clauses(), uses_tools] if only_tools else whose.clauses()
+    return [*whose.clauses(), unindexed(USES_TOOLS)] if only_tools else whose.clauses()
