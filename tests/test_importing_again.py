@@ -193,6 +193,13 @@ async def test_unnamed_rows_are_matched_one_for_one(stage, bot):
     assert await import_into(bot, row(name="") * 3 + row(name="", late="never"), "yaml") == (2, 0, 2)
 
 
+@pytest.mark.parametrize("text", [" hello", "hello\u3000", "two\r\nlines"])
+async def test_an_unnamed_row_is_matched_though_a_spreadsheet_tidies_its_text(stage, bot, text):
+    await again(bot, name="")
+    await bot.database.write(schedules.set_columns, [(await bot.only()).id], text=text)
+    assert await import_into(bot, await export_from(bot)) == UNCHANGED
+
+
 async def test_a_column_that_a_file_lacks_is_left_as_it_is(stage, bot):
     await again(bot, description="why", zone="Asia/Tokyo", late="never")
     assert await import_into(bot, "name,when,to,text,late\nit,every hour,slack:#eng,new,") == CHANGED

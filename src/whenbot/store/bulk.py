@@ -1,6 +1,7 @@
 """Writes thousands of rows in one statement. A column that is the same in all of them is sent only once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from operator import itemgetter
 from typing import Any
 
@@ -10,6 +11,21 @@ from whenbot.store import batches
 from whenbot.store.columns import Words
 
 Columns = dict[str, Sequence[Any]]  # the first is the key
+_ROOM = 100_000  # kilobytes at most, taken as they are needed
+
+
+@contextmanager
+def roomy(connection: Connection) -> Iterator[None]:
+    """In its usual 2 MB, SQLite writes out and reads back each page of an index many times over."""
+    if connection.dialect.name != "sqlite":
+        yield
+        return
+    usual = connection.exec_driver_sql("PRAGMA cache_size").scalar_one()
+    connection.exec_driver_sql(f"PRAGMA cache_size = -{_ROOM}")
+    try:
+        yield
+    finally:
+        connection.exec_driver_sql(f"PRAGMA cache_size = {usual}")
 
 
 def by_column(names: Sequence[str], records: Sequence[object]) -> Columns:

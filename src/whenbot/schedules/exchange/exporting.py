@@ -28,7 +28,8 @@ async def exported_rows(database: Database, views: Views, actor: Actor, now: dat
     """The live schedules that the actor may read, oldest first: those due together are posted in that order."""
     listed = await database.read(schedules.listed, rights.scope(actor), False)
     readable = [view.schedule for view in await views.of(actor, listed) if view.readable]
-    contents, skips = await database.read(contents_of, readable), await database.read(imports.skipped_ahead, now)
+    contents = await database.read(contents_of, readable)
+    skips = await database.read(imports.skipped_ahead, [one.id for one in readable], now)
     return await asyncio.to_thread(_rows, actor, readable, contents, skips)
 
 

@@ -21,8 +21,7 @@ from whenbot.schedules.exchange.remembering import remembering
 from whenbot.schedules.exchange.rows import Sheet
 from whenbot.schedules.exchange.times import Times
 from whenbot.schedules.operations import Operations
-from whenbot.store import imports, schedules
-from whenbot.store.schedules import Scope
+from whenbot.store import imports
 from whenbot.store.states import LIVE
 from whenbot.timing import Viewpoint
 
@@ -70,7 +69,7 @@ class Importer:
     async def save(self, plan: Plan) -> None:
         database, settings = self.operations.checks.database, self.operations.checks.settings
         if not plan.is_empty:
-            await database.change(saving.save, settings, self.actor, plan, self.viewpoint.now)
+            await saving.save(database, settings, self.actor, plan, self.viewpoint.now)
 
     async def _snapshot(self, sheet: Sheet) -> Snapshot:
         actor, listed = self.actor, rights.scope(self.actor)
@@ -78,8 +77,9 @@ class Importer:
         texts = {row.text for _, row in sheet.rows if not row.name}
 
         def look(connection: Connection) -> Snapshot:
-            found = schedules.for_import(connection, Scope(listed.platform, listed.workspace), names, texts)
-            return Snapshot(found, (), contents_of(connection, found), imports.retimed(connection))
+            found = imports.candidates(connection, listed, names, texts)
+            retimed = imports.retimed(connection, [one.id for one in found])
+            return Snapshot(found, (), contents_of(connection, found), retimed)
 
         snapshot = await self.operations.checks.database.read(look)
         if actor.is_operator:

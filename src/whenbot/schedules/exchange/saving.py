@@ -13,7 +13,8 @@ from whenbot.schedules import pauses, room, trail, transitions, uploads
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.exchange.plans import Plan, Update
 from whenbot.schedules.exchange.rows import Contents
-from whenbot.store import imports, runs, schedules
+from whenbot.store import bulk, imports, runs, schedules
+from whenbot.store.database import Database
 from whenbot.store.records import Schedule
 from whenbot.store.states import Deed, Outcome
 
@@ -29,7 +30,22 @@ def rehearse(connection: Connection, actor: Actor, plan: Plan, now: datetime) ->
     _sorted(connection, plan.changed, now)
 
 
-def save(connection: Connection, settings: Settings, actor: Actor, plan: Plan, now: datetime) -> None:
+async def save(database: Database, settings: Settings, actor: Actor, plan: Plan, now: datetime) -> None:
+    new = Counter((one.platform, one.workspace) for one in plan.added)
+    changed = Counter((one.before.platform, one.before.workspace) for one in plan.changed)
+
+    def write(connection: Connection) -> None:
+        with bulk.roomy(connection):
+            _write(connection, settings, actor, plan, now)
+        for where in new | changed:
+            there = replace(actor, platform=where[0], workspace=where[1])
+            counts = f"{new[where]:,} added, {changed[where]:,} changed"
+            trail.note(connection, actor, Deed.IMPORTED, there, now, counts)
+
+    await database.change(write)
+
+
+def _write(connection: Connection, settings: Settings, actor: Actor, plan: Plan, now: datetime) -> None:
     singly, together = _sorted(connection, plan.changed, now)
     for update in singly:
         _update(connection, actor, update, now)
@@ -44,11 +60,6 @@ def save(connection: Connection, settings: Settings, actor: Actor, plan: Plan, n
         added = transitions.create(connection, settings, actor, added, noted)
     if skipped := [runs.new(added[position], slot, now) for position, slots in plan.skips.items() for slot in slots]:
         runs.finish(connection, runs.add(connection, skipped), Outcome.SKIPPED, "The imported file skipped it.", now)
-    new = Counter((one.platform, one.workspace) for one in added)
-    changed = Counter((one.before.platform, one.before.workspace) for one in plan.changed)
-    for where in new | changed:
-        there = replace(actor, platform=where[0], workspace=where[1])
-        trail.note(connection, actor, Deed.IMPORTED, there, now, f"{new[where]:,} added, {changed[where]:,} changed")
 
 
 def _sorted(connection: Connection, updates: Sequence[Update], now: datetime) -> tuple[Sequence[Update], list[Update]]:
