@@ -6,24 +6,16 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import closing
+from contextlib import nullcontext
 from pathlib import Path
 
 from benchmarks import stock
 from benchmarks.answers import Times
-from benchmarks.running import WHENBOT, Env, cpu_seconds, environment, megabytes, started
+from benchmarks.running import WHENBOT, Env, cpu_seconds, megabytes, started
+from tests.postgres import Cluster
 from tests.stages.slack import SlackStage
-from whenbot.store.database import Database
 
 FEW, ROUNDS, USES, IDLE = 100, 3, 10, 8
-
-
-async def filled(folder: Path, schedules: int) -> Env:
-    with closing(Database(folder / "whenbot.db")) as database:
-        await database.write(stock.fill, schedules, 1)
-        while await database.write(stock.roll_up):
-            pass
-    return environment(folder)
 
 
 async def measure(env: Env, found: Times) -> None:
@@ -48,8 +40,8 @@ async def measure(env: Env, found: Times) -> None:
         found["memory, MB"].append(megabytes(serve.pid))
 
 
-async def main(size: int, folder: Path) -> None:
-    sizes = {count: (await filled(folder / str(count), count), defaultdict(list)) for count in (FEW, size)}
+async def main(size: int, folder: Path, cluster: Cluster | None) -> None:
+    sizes = {count: (await stock.stocked(folder, cluster, count, 1), defaultdict(list)) for count in (FEW, size)}
     for _ in range(ROUNDS):
         for env, found in sizes.values():
             await measure(env, found)
@@ -62,5 +54,7 @@ async def main(size: int, folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("size", nargs="?", type=int, default=1_000_000)
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(main(parser.parse_args().size, Path(folder)))
+    parser.add_argument("--postgres", action="store_true", help="its own CPU and memory are not counted")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, Cluster() if arguments.postgres else nullcontext() as cluster:
+        asyncio.run(main(arguments.size, Path(folder), cluster))

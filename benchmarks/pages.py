@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import aiohttp
-import psycopg
 from aiohttp import web
 from pydantic import SecretStr
 
@@ -29,10 +28,11 @@ from whenbot.store.database import Database
 from whenbot.web.site import COOKIE
 
 FEW = 100
+ADMIN = "U0ADMIN"
 PEOPLE = {
     "operator": OPERATOR,
-    "admin": Actor("slack", stock.WORKSPACE, stock.ADMIN, "admin", Role.ADMIN),
-    "member": Actor("slack", stock.WORKSPACE, stock.MEMBER, "member", Role.MEMBER),
+    "admin": Actor("slack", stock.SLACK.workspace, ADMIN, "admin", Role.ADMIN),
+    "member": Actor("slack", stock.SLACK.workspace, stock.SLACK.member, "member", Role.MEMBER),
 }
 FOR_ALL = (
     *(f"/scheduler{query}" for query in ("", "?status=all", "?status=paused", "?kind=prompt", "?search=standup")),
@@ -49,7 +49,7 @@ class Slack(Sink):
         if request.path != "/api/users.info":
             return await super()._answer(request)
         id = request.query["user"]
-        user = {"id": id, "name": "someone", "team_id": stock.WORKSPACE, "is_admin": id == stock.ADMIN, "tz": "UTC"}
+        user = {"id": id, "name": "someone", "team_id": stock.SLACK.workspace, "is_admin": id == ADMIN, "tz": "UTC"}
         return web.json_response({"ok": True, "user": user})
 
 
@@ -70,25 +70,14 @@ class Served:
 
 async def prepare(settings: Settings, schedules: int) -> dict[str, dict[str, str]]:
     """Fills the database, and gives the headers with which each person is signed in."""
+    await stock.fill(settings.database, schedules)
     with closing(Database(settings.database)) as database:
-        await database.write(stock.fill, schedules)
-        _analyse(settings)
-        while await database.write(stock.roll_up):
-            pass
-        _analyse(settings)
         passes, now, headers = Passes(database, settings, {}), database.now(), {}
         for who, actor in PEOPLE.items():
             session = await passes.sign_in((await passes.link(actor, now)).rpartition("/")[2], now)
             token = await passes.new_token(actor, "benchmark", now)
             headers[who] = {"Cookie": f"{COOKIE}={session}", "Authorization": f"Bearer {token}"}
         return headers
-
-
-def _analyse(settings: Settings) -> None:
-    """As PostgreSQL would soon do by itself. SQLite never does."""
-    if isinstance(url := settings.database, str):
-        with psycopg.connect(url, autocommit=True) as connection:
-            connection.execute("VACUUM ANALYZE")
 
 
 @asynccontextmanager
@@ -99,7 +88,9 @@ async def served(slack: Slack, cluster: Cluster | None, schedules: int) -> Async
         url = cluster.new_database() if cluster else None
         # Nothing of the caller's but PATH, so that no real token, proxy or database is used.
         env = {"PATH": os.environ["PATH"], "WHENBOT_HOME": home, "WHENBOT_WEB": address, "SLACK_API_URL": slack.url}
-        env |= TOKENS | {"WHENBOT_OWNERS": f"slack:{stock.OWNER}"} | ({"WHENBOT_DATABASE_URL": url} if url else {})
+        env |= (
+            TOKENS | {"WHENBOT_OWNERS": f"slack:{stock.SLACK.owner}"} | ({"WHENBOT_DATABASE_URL": url} if url else {})
+        )
         secret = SecretStr(url) if url else None
         headers = await prepare(Settings.model_construct(home=Path(home), web=address, database_url=secret), schedules)
         process = await asyncio.create_subprocess_exec(

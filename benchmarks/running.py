@@ -21,6 +21,11 @@ def environment(folder: Path, **settings: str) -> Env:
     return env | {"WHENBOT_WEB": f"127.0.0.1:{free_port()}"} | settings
 
 
+def location(env: Env) -> Path | str:
+    """Of the database."""
+    return env.get("WHENBOT_DATABASE_URL") or Path(env["WHENBOT_HOME"], "whenbot.db")
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
@@ -36,12 +41,12 @@ async def load(env: Env, rows: Iterable[tuple[str, str, str]]) -> None:
 
 
 @asynccontextmanager
-async def started(command: Sequence[str], env: Env) -> AsyncIterator[asyncio.subprocess.Process]:
+async def started(command: Sequence[str], env: Env, **pipes: int) -> AsyncIterator[asyncio.subprocess.Process]:
     """Its log is shown only if the measurement fails."""
     folder = Path(env["WHENBOT_HOME"])
     with (folder / "log").open("w+") as log:
         env = env | {"PYTHONPATH": str(Path(__file__).parents[1])}
-        process = await asyncio.create_subprocess_exec(*command, env=env, cwd=folder, stderr=log)
+        process = await asyncio.create_subprocess_exec(*command, env=env, cwd=folder, stderr=log, **pipes)
         try:
             yield process
         except BaseException:

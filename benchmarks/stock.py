@@ -1,17 +1,45 @@
 """Fills a database with schedules and a month of their history, by statements that make the rows themselves."""
 
+import tempfile
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
 
+import psycopg
 from sqlalchemy import Connection, text
 
+from benchmarks.running import Env, environment, location
+from tests.postgres import Cluster
+from tests.stages.discord.world import World
 from tests.stages.slack.workspace import TEAM
 from whenbot.store import rollups, watermarks
 from whenbot.store.columns import microseconds
+from whenbot.store.database import Database
 from whenbot.timing import Viewpoint, read_phrase
 
-WORKSPACE, OWNER, ADMIN, MEMBER = TEAM, "U0OWNER", "U0ADMIN", "U0MEMBER"  # as in the tests' stand-in
+
+class Tenant(NamedTuple):
+    """Whose it all is."""
+
+    platform: str
+    workspace: str
+    owner: str
+    member: str
+    sign: str  # begins each channel's id
+
+    @property
+    def channels(self) -> list[str]:
+        return [f"{self.sign}{100_000 + n}" for n in range(_CHANNELS)]
+
+
+# As in the tests' stand-ins.
+SLACK = Tenant("slack", TEAM, "U0OWNER", "U0MEMBER", "C")
+DISCORD = Tenant("discord", *map(World().ids.get, ("server", "owner", "member")), "800000000000")
+TERMINAL = Tenant("terminal", "terminal", "me", "me", "#c")
 BUSY = "b000003"  # the member's; a twentieth of all runs are its
 RUNS_EACH = 10
+_CHANNELS = 50
 _MONTH = 30 * 86_400 * 10**6
 
 _COUNTING = (
@@ -22,9 +50,9 @@ _SCHEDULES = f"""
     INSERT INTO schedule (id, platform, workspace, name, kind, text, rule_json, status, reason, next_slot, author,
         author_name, origin, typed_in_public, pings, needs_owner, confirmed, checked_at, options_json, extras_json,
         declined, failures, causes_told, version, created_at, changed_at)
-    SELECT {{id_of_n}}, 'slack', '{WORKSPACE}', '', kind, 'Reminder ' || n || ': standup in 5, bring your notes', :rule,
+    SELECT {{id_of_n}}, :platform, :workspace, '', kind, 'Reminder ' || n || ': standup in 5, bring your notes', :rule,
         status, '', CASE WHEN status = 'active' THEN :now + 3600000000 + (n * 7919 % 10007) * 60000000 END,
-        CASE WHEN kind != 'message' THEN '{OWNER}' WHEN n < 23 THEN '{MEMBER}' ELSE 'U' || (n * 31 % 2003) END,
+        CASE WHEN kind != 'message' THEN :owner WHEN n < 23 THEN :member ELSE 'U' || (n * 31 % 2003) END,
         'someone', '', false, '', false, '', :now, '', '', '', CASE WHEN n % 97 = 3 THEN 1 ELSE 0 END, '', 1,
         :now - {_MONTH} + n, :now - {_MONTH} + n
     FROM (
@@ -35,16 +63,17 @@ _SCHEDULES = f"""
     ) AS planned
 """
 # A fifth are people's own reminders, which an admin cannot read.
-_PLACES = """
+_PLACES = f"""
     INSERT INTO place (schedule_id, position, role, platform, id, is_person, is_group, thread, name, private)
-    SELECT id, 0, 'targets', platform, CASE WHEN own THEN author ELSE 'C' || (100000 + created_at % 50) END, own, false,
-        '', 'bench', own
+    SELECT id, 0, 'targets', platform,
+        CASE WHEN own THEN author ELSE CAST(:sign AS TEXT) || (100000 + created_at % {_CHANNELS}) END, own, false, '',
+        'bench', own
     FROM (SELECT id, platform, author, created_at, created_at % 5 = 4 AND kind = 'message' AS own FROM schedule) AS one
 """
 _RUNS = """
     INSERT INTO run (id, schedule_id, platform, kind, "trigger", slot, status, outcome, reason, result, circle, gate,
         created_at, started_at, finished_at)
-    SELECT {hex_of_at} || '00000000', owner, 'slack', kind, CASE WHEN n % 101 = 0 THEN 'run_now' ELSE 'slot' END,
+    SELECT {hex_of_at} || '00000000', owner, :platform, kind, CASE WHEN n % 101 = 0 THEN 'run_now' ELSE 'slot' END,
         CASE WHEN n % 101 != 0 THEN at END, 'done',
         CASE WHEN idle THEN 'skipped' WHEN n % 53 = 0 THEN 'failed' ELSE 'succeeded' END,
         CASE WHEN n % 53 = 0 THEN 'The channel is archived.' END,
@@ -62,8 +91,8 @@ _REST = (
     """
     INSERT INTO delivery (id, run_id, platform, workspace, channel, is_person, thread, post_json, due_at, recovers,
         status, attempted_at, post_id, link, finished_at)
-    SELECT run.id, run.id, 'slack', (SELECT workspace FROM schedule LIMIT 1), place.id, is_person, '',
-        '{"text": "Standup in 5"}', created_at, false,
+    SELECT run.id, run.id, :platform, :workspace, place.id, is_person, '',
+        '{{"text": "Standup in 5"}}', created_at, false,
         CASE WHEN outcome = 'failed' THEN 'failed' ELSE 'sent' END, created_at, '1.2', 'https://bench.example/p12',
         finished_at
     FROM run CROSS JOIN place WHERE place.schedule_id = run.schedule_id AND gate IS NULL
@@ -75,14 +104,42 @@ _REST = (
     """
     INSERT INTO task (id, agent, platform, workspace, circle, schedule_id, author, title, priority, link, status,
         created_at)
-    SELECT id, 'default', 'slack', 'T1', '', '', author, text, 'medium', '',
+    SELECT id, 'default', platform, workspace, '', '', author, text, 'medium', '',
         CASE WHEN id < 'b000010' THEN 'open' ELSE 'completed' END, created_at
     FROM schedule WHERE id < 'b000010' OR kind = 'prompt'
+    """,
+    """
+    INSERT INTO note (id, agent, platform, workspace, circle, schedule_id, author, text, created_at)
+    SELECT {hex_of_created_at} || '00000000', 'default', platform, workspace, '', id, author, text, created_at
+    FROM schedule WHERE kind != 'message'
+    """,
+    """
+    INSERT INTO entry (id, platform, workspace, schedule_id, person, person_name, deed, detail, at)
+    SELECT {hex_of_created_at} || '00000000', platform, workspace, id, author, author_name, 'created', '', created_at
+    FROM schedule
     """,
 )
 
 
-def fill(connection: Connection, schedules: int, runs_each: int = RUNS_EACH) -> None:
+async def stocked(
+    folder: Path, cluster: Cluster | None, schedules: int, runs_each: int = RUNS_EACH, tenant: Tenant = SLACK
+) -> Env:
+    """The settings of a new installation within the folder."""
+    home, url = Path(tempfile.mkdtemp(dir=folder)), cluster.new_database() if cluster else ""
+    await fill(location(env := environment(home, WHENBOT_DATABASE_URL=url)), schedules, runs_each, tenant)
+    return env
+
+
+async def fill(store: Path | str, schedules: int, runs_each: int = RUNS_EACH, tenant: Tenant = SLACK) -> None:
+    with closing(Database(store)) as database:
+        await database.write(_insert, schedules, runs_each, tenant)
+        _analyse(store)
+        while await database.write(_roll_up):
+            pass
+        _analyse(store)
+
+
+def _insert(connection: Connection, schedules: int, runs_each: int, tenant: Tenant) -> None:
     now, runs = datetime.now(UTC).replace(microsecond=0), schedules * runs_each
     on_sqlite = connection.dialect.name == "sqlite"
     if on_sqlite:
@@ -92,20 +149,25 @@ def fill(connection: Connection, schedules: int, runs_each: int = RUNS_EACH) -> 
         connection.exec_driver_sql("SET LOCAL session_replication_role = replica")
     id_of = "'b' || substr(CAST(1000000 + {} AS TEXT), 2)".format
     names = {"id_of_n": id_of("n"), "id_of_owner": id_of(_OWNER_OF_RUN)}
-    names["hex_of_at"] = "printf('%013x', at)" if on_sqlite else "to_hex(at)"
+    hex_of = ("printf('%013x', {})" if on_sqlite else "to_hex({})").format
+    names |= {"hex_of_at": hex_of("at"), "hex_of_created_at": hex_of("created_at")}
     values = {"now": microseconds(now), "gap": _MONTH // runs, "schedules": schedules, "runs": runs}
     rule = read_phrase("every weekday at 9am", Viewpoint(now, UTC)).dumps()
-    connection.execute(text(_COUNTING.format(schedules) + _SCHEDULES.format(**names)), values | {"rule": rule})
-    connection.execute(text(_PLACES))
-    connection.execute(text(_COUNTING.format(runs) + _RUNS.format(**names)), values)
-    for statement in _REST:
-        connection.execute(text(statement))
+    for statement in (_COUNTING.format(schedules) + _SCHEDULES, _PLACES, _COUNTING.format(runs) + _RUNS, *_REST):
+        connection.execute(text(statement.format(**names)), {**values, **tenant._asdict(), "rule": rule})
 
 
-def roll_up(connection: Connection) -> bool:
+def _roll_up(connection: Connection) -> bool:
     """What the engine would have done as the runs ended, a large batch at a time. Says whether there was any."""
     batches = [(one, watermarks.following(connection, one.table, "g", 20_000)) for one in rollups.SOURCES]
     for source, ids in batches:
         if ids:
             rollups.advance(connection, source, ids, datetime.now(UTC) + timedelta(minutes=1))
     return any(ids for _, ids in batches)
+
+
+def _analyse(store: Path | str) -> None:
+    """As PostgreSQL would soon do by itself. SQLite never does."""
+    if isinstance(store, str):
+        with psycopg.connect(store, autocommit=True) as connection:
+            connection.execute("VACUUM ANALYZE")
