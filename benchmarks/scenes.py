@@ -119,7 +119,7 @@ CLI = _by(
     {"pause-all --to {stocked} --yes": "Paused", "resume-all --to {stocked} --yes": "Resumed"},
     {"transfer b000022 --to slack:U0OTHER --yes": "now", "grant slack:U0OTHER": "can now"},
     {"revoke slack:U0OTHER": "no longer", "erase slack:U0OTHER --yes": "Erased"},
-    {"memory standup": "standup", "routines": "default", "when tomorrow at 9am": "9am"},
+    {"memory standup": "standup", "routines": "default", "when 'tomorrow at 9am'": "9am"},
     {"wake b000000": "Queued", "stop b000000": "Active", "preview b000001": "Queued"},
     {"flow import flow.yaml": "hello", "flow list": "hello", "flow show hello": "steps", "flow run hello": "Hello"},
     {"flow forget hello": "Forgot", "token new t{n}": ".{20}", "token list": "operator", "dashboard": "http"},
