@@ -15,7 +15,6 @@ from sqlalchemy import (
     case,
     cast,
     delete,
-    false,
     func,
     literal,
     or_,
@@ -120,16 +119,6 @@ def listed(connection: Connection, scope: Scope, ended: bool) -> list[Schedule]:
 def of_kind(connection: Connection, kind: Kind, statuses: Collection[Status]) -> list[Schedule]:
     query = select(schedule).where(schedule.c.kind == kind, schedule.c.status.in_(statuses))
     return _load(connection, query.order_by(schedule.c.created_at))
-
-
-def for_import(connection: Connection, scope: Scope, names: Collection[str], texts: Collection[str]) -> list[Schedule]:
-    """Those with these names, and the unnamed that a row with one of these texts may stand for. Oldest first."""
-    # A row's text may be filled in from a saved prompt, or have lost the spaces around it.
-    in_other_words = (schedule.c.options_json != "") | schedule.c.text.regexp_match(r"^\s|\s$|\r")
-    alike = schedule.c.text.in_(batches.each("texts")) | in_other_words if texts else false()
-    either = or_(schedule.c.name.in_(batches.each("names")), (schedule.c.name == "") & alike)
-    query = select(schedule).where(*scope.clauses(), either).order_by(schedule.c.created_at)
-    return _load(connection, query, names=names, texts=texts)
 
 
 def count(connection: Connection, scope: Scope, ended: bool = False) -> int:
