@@ -256,10 +256,10 @@ def set_facts(connection: Connection, of: Sequence[Schedule], checked: Schedule)
 
 
 def ask_for_check(connection: Connection, scope: Scope, channel: str) -> None:
-    query = update(schedule).where(*scope.clauses(), schedule.c.status == Status.ACTIVE).values(checked_at=None)
+    which = [*scope.clauses(), schedule.c.status == Status.ACTIVE]
     if channel:
-        query = query.where(schedule.c.id.in_(select(place.c.schedule_id).where(place.c.id == channel)))
-    connection.execute(query)
+        which = [schedule.c.id.in_(select(place.c.schedule_id).where(place.c.id == channel)), unindexed(*which)]
+    connection.execute(update(schedule).where(*which).values(checked_at=None))
 
 
 def _listing(scope: Scope, ended: bool) -> list[ColumnElement[bool]]:
