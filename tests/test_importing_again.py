@@ -269,3 +269,12 @@ async def test_an_id_that_is_drawn_twice_is_drawn_again(stage, bot):
     first = await bot.only()
     await bot.database.write(schedules.add, [first, first])
     assert len({one.id for one in await bot.stored()}) == 3
+
+
+async def test_an_id_that_is_taken_after_its_row_was_packed_is_drawn_again(stage, bot):
+    await again(bot)
+    new = [(await bot.only()).but(id="bbbbbb", name="")]
+    packed = schedules.pack(new)
+    added = [await bot.database.write(schedules.add, new, packed) for _ in range(2)]
+    assert [one.id == "bbbbbb" for (one,) in added] == [True, False]
+    assert len(await bot.stored()) == 3

@@ -30,11 +30,16 @@ def work_of(schedule: Schedule) -> Hashable:
 
 
 def create(
-    connection: Connection, settings: Settings, actor: Actor, new: Sequence[Schedule], noted: bool = True
+    connection: Connection,
+    settings: Settings,
+    actor: Actor,
+    new: Sequence[Schedule],
+    noted: bool = True,
+    packed: Sequence[schedules.Packed] = (),
 ) -> list[Schedule]:
     room.check_quota(connection, actor, len(new))
     room.check_names(connection, [one for one in new if one.name])
-    added = schedules.add(connection, new)
+    added = schedules.add(connection, new, packed)
     if noted:
         trail.note_all(connection, actor, [trail.Done(Deed.CREATED, one) for one in added], added[0].created_at)
     for one in added:

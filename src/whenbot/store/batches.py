@@ -44,6 +44,11 @@ def rows(name: str, columns: Iterable[Column[Any]]) -> Select[Any]:
     return select(*cells)
 
 
+def encoded(batch: Iterable[object]) -> str:
+    """A parameter may be given in this form too."""
+    return json.dumps(list(batch), default=microseconds, check_circular=False)
+
+
 def _item(items: "type[_Portable]", name: str) -> ColumnElement[Any]:
     return items(bindparam(name, type_=_Batch)).table_valued("value").c.value
 
@@ -53,7 +58,7 @@ class _Batch(TypeDecorator[Iterable[object]]):
     cache_ok = True
 
     def process_bind_param(self, value: Iterable[object] | None, dialect: Dialect) -> str:
-        return json.dumps(list(value or ()), default=microseconds, check_circular=False)
+        return value if isinstance(value, str) else encoded(value or ())
 
 
 class _Portable(FunctionElement[Any]):

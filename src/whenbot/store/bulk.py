@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, cast, insert, literal, update
+from sqlalchemy import Connection, Insert, Select, Table, cast, insert, literal, update
 
 from whenbot.store import batches
 from whenbot.store.columns import Words
 
 Columns = dict[str, Sequence[Any]]  # the first is the key
+Insertion = tuple[Insert, Mapping[str, object]]
 _ROOM = 100_000  # kilobytes at most, taken as they are needed
 
 
@@ -33,13 +34,17 @@ def by_column(names: Sequence[str], records: Sequence[object]) -> Columns:
 
 
 def insert_all(connection: Connection, table: Table, columns: Columns) -> None:
+    connection.execute(*insertion(table, columns))
+
+
+def insertion(table: Table, columns: Columns) -> Insertion:
+    """All the work that needs no database, and so no lock."""
     if len(next(iter(columns.values()))) == 1:
-        connection.execute(insert(table), {name: cells[0] for name, cells in columns.items()})
-        return
+        return insert(table), {name: cells[0] for name, cells in columns.items()}
     rows, same, parameters = _split(table, columns)
     rows = rows.add_columns(*(cast(literal(one, table.c[name].type), table.c[name].type) for name, one in same.items()))
     names = [*(name for name in columns if name not in same), *same]
-    connection.execute(insert(table).from_select(names, rows, include_defaults=False), parameters)
+    return insert(table).from_select(names, rows, include_defaults=False), parameters
 
 
 def update_all(connection: Connection, table: Table, columns: Columns) -> None:
@@ -54,4 +59,4 @@ def _split(table: Table, columns: Columns) -> tuple[Select[Any], dict[str, objec
     same = {name: cells[0] for name, cells in others if cells.count(cells[0]) == len(cells)}
     varying = [table.c[name] for name in columns if name not in same]
     cells = (map(" ".join, columns[one.name]) if isinstance(one.type, Words) else columns[one.name] for one in varying)
-    return batches.rows("rows", varying), same, {"rows": zip(*cells, strict=True)}
+    return batches.rows("rows", varying), same, {"rows": batches.encoded(zip(*cells, strict=True))}

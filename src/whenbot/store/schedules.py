@@ -4,7 +4,8 @@ import secrets
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from itertools import zip_longest
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
@@ -59,15 +60,25 @@ class Scope:
         return [schedule.c[column] == value for column, value in vars(self).items() if value is not None]
 
 
-def add(connection: Connection, schedules: Sequence[Schedule]) -> list[Schedule]:
+class Packed(NamedTuple):
+    schedules: Sequence[Schedule]
+    insertions: Sequence[bulk.Insertion]
+
+
+def add(connection: Connection, schedules: Sequence[Schedule], packed: Sequence[Packed] = ()) -> list[Schedule]:
     """Saves new schedules, and gives each its id, unless it has a `short_id` that is still free."""
     added: list[Schedule] = []
-    for chunk in _chunks(schedules):
-        chunk = _with_free_ids(connection, chunk)
-        bulk.insert_all(connection, schedule, _by_column(chunk))
-        _add_places(connection, chunk)
+    for chunk, ready in zip_longest(_chunks(schedules), packed):
+        chunk = with_free_ids(connection, chunk)
+        for insertion in ready.insertions if ready and ready.schedules == chunk else _insertions(chunk):
+            connection.execute(*insertion)
         added += chunk
     return added
+
+
+def pack(schedules: Sequence[Schedule]) -> list[Packed]:
+    """Does much of `add`'s work beforehand, for those that will then need no other id."""
+    return [Packed(chunk, _insertions(chunk)) for chunk in _chunks(schedules)]
 
 
 def rewrite(connection: Connection, changed: Sequence[Schedule]) -> None:
@@ -295,10 +306,14 @@ def _chunks(schedules: Sequence[Schedule]) -> Iterator[Sequence[Schedule]]:
 
 def _replace_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
     connection.execute(_DROP_PLACES, {"ids": [record.id for record in schedules]})
-    _add_places(connection, schedules)
+    bulk.insert_all(connection, place, _places_by_column(schedules))
 
 
-def _add_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
+def _insertions(new: Sequence[Schedule]) -> Sequence[bulk.Insertion]:
+    return bulk.insertion(schedule, _by_column(new)), bulk.insertion(place, _places_by_column(new))
+
+
+def _places_by_column(schedules: Sequence[Schedule]) -> bulk.Columns:
     rows, roles = [], bulk.by_column(("id", *_ROLES), schedules)
     for id, *places in zip(*roles.values(), strict=True):
         position = 0
@@ -308,10 +323,10 @@ def _add_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
                 position += 1
     ids, positions, names, ones = zip(*rows, strict=True)
     keys = {"schedule_id": ids, "position": positions, "role": names}
-    bulk.insert_all(connection, place, {**keys, **bulk.by_column(_PLACE_COLUMNS, ones)})
+    return {**keys, **bulk.by_column(_PLACE_COLUMNS, ones)}
 
 
-def _with_free_ids(connection: Connection, new: Sequence[Schedule]) -> list[Schedule]:
+def with_free_ids(connection: Connection, new: Sequence[Schedule]) -> list[Schedule]:
     ids = [one.id or short_id() for one in new]
     taken = set(connection.scalars(_TAKEN, {"ids": ids}))
     for position, id in enumerate(ids):

@@ -1,5 +1,6 @@
 """Carries out a plan within one transaction. All that can be done without the write lock has been."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,6 +17,7 @@ from whenbot.schedules.exchange.rows import Contents
 from whenbot.store import bulk, imports, runs, schedules
 from whenbot.store.database import Database
 from whenbot.store.records import Schedule
+from whenbot.store.schedules import Packed
 from whenbot.store.states import Deed, Outcome
 
 # Each takes milliseconds of the lock, where a row in a batch takes microseconds.
@@ -33,10 +35,12 @@ def rehearse(connection: Connection, actor: Actor, plan: Plan, now: datetime) ->
 async def save(database: Database, settings: Settings, actor: Actor, plan: Plan, now: datetime) -> None:
     new = Counter((one.platform, one.workspace) for one in plan.added)
     changed = Counter((one.before.platform, one.before.workspace) for one in plan.changed)
+    plan.added = await database.read(schedules.with_free_ids, plan.added)
+    packed = await asyncio.to_thread(schedules.pack, plan.added)
 
     def write(connection: Connection) -> None:
         with bulk.roomy(connection):
-            _write(connection, settings, actor, plan, now)
+            _write(connection, settings, actor, plan, packed, now)
         for where in new | changed:
             there = replace(actor, platform=where[0], workspace=where[1])
             counts = f"{new[where]:,} added, {changed[where]:,} changed"
@@ -45,7 +49,9 @@ async def save(database: Database, settings: Settings, actor: Actor, plan: Plan,
     await database.change(write)
 
 
-def _write(connection: Connection, settings: Settings, actor: Actor, plan: Plan, now: datetime) -> None:
+def _write(
+    connection: Connection, settings: Settings, actor: Actor, plan: Plan, packed: Sequence[Packed], now: datetime
+) -> None:
     singly, together = _sorted(connection, plan.changed, now)
     for update in singly:
         _update(connection, actor, update, now)
@@ -57,7 +63,7 @@ def _write(connection: Connection, settings: Settings, actor: Actor, plan: Plan,
     for position, contents in plan.contents.items():
         added[position] = _with_files(connection, actor, added[position], contents, now)
     if added:
-        added = transitions.create(connection, settings, actor, added, noted)
+        added = transitions.create(connection, settings, actor, added, noted, packed)
     if skipped := [runs.new(added[position], slot, now) for position, slots in plan.skips.items() for slot in slots]:
         runs.finish(connection, runs.add(connection, skipped), Outcome.SKIPPED, "The imported file skipped it.", now)
 
