@@ -46,8 +46,8 @@ _ANYONE = (
     {"history": _LISTED, f"history {BUSY}": "(?i)sent|succeeded", f"why didn't {BUSY} go out?": "(?i)sent|succeeded"},
     {"week": "(?i)seven days", "attention": _LISTED, "help": "remind", "settings": "clock", "dashboard": "http"},
     {"timezone Berlin": "Berlin", "timezone": "Berlin", "clock 24": "24"},
-    {"report": "By schedule"},
-    {"report 1": "By schedule"},
+    {"report": "% success"},
+    {"report 1": "% success"},
     {"export csv": "sending you"},
     {"import": "Import this", "[Import]": "Imported"},
 )

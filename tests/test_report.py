@@ -11,6 +11,7 @@ from tests.bot import START, on
 from tests.rows import HOUR, Rows, shown
 from whenbot.cards.reports import as_json, report_card
 from whenbot.config.errors import BadInput, NotAllowed
+from whenbot.schedules import outlines
 from whenbot.schedules.reports import report
 from whenbot.store import tables
 from whenbot.store.charges import Spent
@@ -238,3 +239,22 @@ async def test_the_card_fits_with_the_longest_names_and_millions_of_runs(rows):
 @terminal
 async def test_an_empty_report_says_what_to_try(rows):
     assert "Nothing has run in this time. Try remind me" in shown(report_card(await ask(rows)))
+
+
+async def test_among_many_schedules_chat_gives_totals_and_those_that_stand_out(stage, rows, monkeypatch):
+    monkeypatch.setattr(outlines, "_MANY", 5)
+    traits = ({}, {}, {"failures": 2}, {"gate": GATE})
+    plain, costly, failing, unwoken = [await rows.schedule(private=False, **one) for one in traits]
+    secret, elsewhere = await rows.schedule(where="secret", failures=3), await rows.schedule(workspace="elsewhere")
+    await remember(rows, unwoken, woken=False)
+    for schedule in (plain, costly, failing, secret, elsewhere):
+        await rows.run(schedule, "failed" if schedule.failures else "succeeded")
+    for schedule in (costly, secret, elsewhere):
+        await rows.charge(schedule.id, 2)
+    assert "By agent" in (await stage.command("admin", "report")).text
+    await rows.schedule(status="finished")
+    text = (await stage.command("admin", "report")).text
+    assert "3 runs · 66.7% success · $2" in text
+    assert text.index(failing.id) < text.index(unwoken.id) < text.index(costly.id)
+    assert not any(one.id in text for one in (plain, secret, elsewhere))
+    assert "from 1 to" in (await stage.command("admin", "report 999999999")).text

@@ -6,14 +6,16 @@ from typing import Any
 from whenbot.cards import wording
 from whenbot.cards.answers import prose
 from whenbot.platforms.cards import Card, Code, Line, Strong
-from whenbot.schedules.reports import Figures, Report, ScheduleFigures
+from whenbot.schedules.outlines import Outline
+from whenbot.schedules.reports import FAILURES, SUCCESSES, Figures, Report, ScheduleFigures
 from whenbot.store.charges import Spent
+from whenbot.timing.wording import format_day
 
-_AGENTS_SHOWN = 4
+_AGENTS_SHOWN, _SCHEDULES_SHOWN = 4, 8
 _NOTHING = "Nothing has run in this time. Try `remind me in 10 minutes to stretch`."
 
 
-def report_card(report: Report, limit: int | None = 8) -> Card:
+def report_card(report: Report, limit: int | None = _SCHEDULES_SHOWN) -> Card:
     lines: list[Line] = []
     if report.by_schedule:
         lines += [*_agent_lines(report, limit), (Strong("By schedule"),), *_schedule_lines(report, limit)]
@@ -22,8 +24,21 @@ def report_card(report: Report, limit: int | None = 8) -> Card:
     if report.hidden:
         hidden = wording.plural(report.hidden, "schedule")
         lines.append((f"Not counted: {hidden} from conversations that you can't read.",))
-    period = "24 hours" if report.days == 1 else wording.plural(report.days, "day")
-    return Card(f"The last {period}", lines=tuple(lines or [prose(_NOTHING)]))
+    return Card(_title(report), lines=tuple(lines or [prose(_NOTHING)]))
+
+
+def outline_card(outline: Outline) -> Card:
+    total, some = outline.trends.total, outline.standing_out.by_schedule[:_SCHEDULES_SHOWN]
+    successes, failures = (sum(total.outcomes[one] for one in these) for these in (SUCCESSES, FAILURES))
+    in_all = Figures(total.runs, successes, failures, None, None, total.spent, 0, 0, 0, 0)
+    late = f" · half under {brief(total.median_lateness)} late" if total.median_lateness else ""
+    lines: list[Line] = [(Strong(f"In all, since {format_day(total.day)} (UTC)"), f": {_in_words(in_all)}{late}")]
+    if outline.trends.withholds:
+        lines.append(("Other people's schedules count only if all their places are public.",))
+    if some:
+        lines += [(Strong("Failing, never woken or costliest"),), *(_schedule_line(one, 30) for one in some)]
+    lines.append(prose("There are too many to go through here. `whenbot report` shows each agent and schedule."))
+    return Card(_title(outline.standing_out), lines=tuple(lines))
 
 
 def as_json(report: Report) -> dict[str, Any]:
@@ -36,6 +51,10 @@ def as_json(report: Report) -> dict[str, Any]:
         "conversations": report.conversations._asdict() if report.conversations else None,
         "hidden": report.hidden,
     }
+
+
+def _title(report: Report) -> str:
+    return "The last " + ("24 hours" if report.days == 1 else wording.plural(report.days, "day"))
 
 
 def _agent_lines(report: Report, limit: int | None) -> list[Line]:

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from whenbot.cards.reports import report_card
+from whenbot.cards.reports import outline_card, report_card
 from whenbot.chat.pending import Pending
 from whenbot.chat.visit import Visit
 from whenbot.platforms.events import Reply
+from whenbot.schedules.outlines import outline
 from whenbot.schedules.reports import DAYS, report
 from whenbot.schedules.views import Views
 from whenbot.store.database import Database
@@ -21,4 +22,6 @@ class ReportCommand:
 
     async def answer(self, visit: Visit, said: re.Match[str], pending: Pending) -> Reply:
         days = int(said["days"] or DAYS)
+        if brief := await outline(self.database, self.views, visit.actor, days, visit.now):
+            return visit.privately(outline_card(brief))
         return visit.privately(report_card(await report(self.database, self.views, visit.actor, days, visit.now)))

@@ -79,15 +79,20 @@ class Report:
         return tuple(one.schedule for one in self.by_schedule)
 
 
-async def report(database: Database, views: Views, actor: Actor, days: int, now: datetime) -> Report:
-    scope = rights.scope(actor)
+def start_of(days: int, now: datetime) -> datetime:
     if not 1 <= days <= _MOST_DAYS:
         raise BadInput(f"A report covers from 1 to {_MOST_DAYS:,} days. Try 7.")
-    since = now - timedelta(days=days)
-    runs = await database.read(figures.runs, scope, since, now)
-    spend = await database.read(figures.spend, scope, since, now)
-    gated = await database.read(figures.perhaps_gated, scope)
-    never_woken = await database.read(figures.never_woken, scope)
+    return now - timedelta(days=days)
+
+
+async def report(
+    database: Database, views: Views, actor: Actor, days: int, now: datetime, only: tuple[str, ...] | None = None
+) -> Report:
+    among, since = figures.Among(rights.scope(actor), only), start_of(days, now)
+    runs = await database.read(figures.runs, among, since, now)
+    spend = await database.read(figures.spend, among, since, now)
+    gated = await database.read(figures.perhaps_gated, among)
+    never_woken = await database.read(figures.never_woken, among)
     # Adding up many thousands of schedules on the event loop would make posts late.
     by_id = await asyncio.to_thread(_by_schedule, runs)
     active = by_id.keys() | spend.keys()
