@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -78,6 +79,15 @@ def test_settings_are_read_from_a_dot_env_file_as_windows_saves_it(monkeypatch):
     assert "Asia/Tokyo" in whenbot("add", "remind me tomorrow at 9am to go").out
 
 
+def test_times_are_shown_in_the_operator_s_zone_and_say_so():
+    added = whenbot("add", "--to", "slack:C0123", 'January 5 2097 at 3pm Berlin time "Hello"')
+    assert ("3pm (Europe/Berlin)" in added.out, "9am EST" in whenbot("list").out) == (True, True)
+
+
+def test_the_version_is_shown():
+    assert whenbot("--version").out == f"whenbot {version('whenbot')}\n"
+
+
 def test_printed_text_cannot_drive_the_terminal():
     assert "\x1b" not in whenbot("add", 'remind me in 1 hour "\x1b[2Jgone"').out
 
@@ -89,3 +99,10 @@ def test_quick_commands_load_no_heavy_library(arguments):
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"slack_sdk", "discord", "pydantic_ai", "sqlalchemy", "aiohttp"}
+
+
+def test_a_flow_runs_where_the_time_zone_is_set_as_a_city(monkeypatch):
+    monkeypatch.setenv("WHENBOT_TIMEZONE", "Berlin")
+    Path("hello.yaml").write_text("name: hello\nsteps:\n  - id: a\n    tool: search_memory\noutput: Hello\n")
+    assert whenbot("flow", "import", "hello.yaml").code == 0
+    assert whenbot("flow", "run", "hello") == (0, "Hello\n", "")

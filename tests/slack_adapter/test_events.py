@@ -21,7 +21,11 @@ def message(stage, **fields):
         ("<https://a.example/|https://a.example/>", "https://a.example/"),
         ("<http://setup.py|setup.py> <mailto:a@b.org|a@b.org> <tel:5550100|5550100>", "setup.py a@b.org 5550100"),
         ("<https://a.example/|Q&amp;A notes>", "<https://a.example/|Q&A notes>"),
-        ("<#C1> <#C1|> <#C1|eng> <@U1> <@W1|member>", "<#C1> <#C1> <#C1> <@U1> <@W1>"),
+        ("<https://a.example/x|a.example/x>", "https://a.example/x"),
+        ("<https://a.example/long/path?q=1|a.example/long/…?q=1>", "https://a.example/long/path?q=1"),
+        ("<https://a.example/|and so on…>", "<https://a.example/|and so on…>"),
+        ("<https://a.example/|Settings &gt; Billing>", "<https://a.example/|Settings › Billing>"),
+        ("<#C1> <#C1|> <#C1|eng> <@U1> <@W1|member>", "<#C1> <#C1> <#C1|eng> <@U1> <@W1>"),
         ("<!here> <!here|here> <!channel> <!everyone>", "@here @here @channel @everyone"),
         ("<!subteam^S1|@team> <!subteam^S1>", "<@&S1|team> <@&S1>"),
         ("<!date^1804773600^{date}|11 March>", "11 March"),
@@ -72,6 +76,13 @@ async def test_another_bots_message_is_marked_even_without_a_user(stage, bot):
     await stage.event(message(stage, user=None, bot_id="B0HOOK", subtype="bot_message"))
     await stage.until(lambda: len(bot.events) == 2)
     assert [(event.person, event.by_bot) for event in bot.events] == [(stage.ids["robot"], True), ("B0HOOK", True)]
+
+
+@pytest.mark.parametrize("account", ["USLACKBOT", "USLACK"])
+async def test_a_dm_from_slack_itself_is_a_bots(stage, bot, account):
+    await stage.event(message(stage, user=account, text="You have been removed from #eng"))
+    await stage.until(lambda: bot.events)
+    assert bot.events[0].by_bot
 
 
 async def test_leaving_and_archiving_are_changes_of_rights(stage, bot):

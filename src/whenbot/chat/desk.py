@@ -11,7 +11,7 @@ from whenbot.cards import wording
 from whenbot.cards.answers import remark_card, who_can_help
 from whenbot.cards.forms import read_sheet_action
 from whenbot.cards.readers import for_reader
-from whenbot.chat import clicks
+from whenbot.chat import clicks, erasure
 from whenbot.chat.parts import Parts
 from whenbot.chat.talking import is_clear
 from whenbot.chat.visit import Visit
@@ -37,7 +37,7 @@ from whenbot.platforms.events import (
 )
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import limits, rights
-from whenbot.schedules.actors import Actor, identify, viewpoint_of
+from whenbot.schedules.actors import Actor, identify
 from whenbot.schedules.operations import Operations
 from whenbot.store import events, latest
 from whenbot.store.database import Database
@@ -73,12 +73,13 @@ class Desk:
         # A slash command's text vanishes once it is sent, so a refusal hands it back.
         visit = Visit(self._clock(), event.text if isinstance(event, Typed) and event.via is Via.COMMAND else "")
         try:
+            visit.correcting = isinstance(event, Typed) and is_correction(event.text.strip()[: limits.REQUEST])
             changes = not isinstance(event, HomeOpened | Typing)
-            if changes and not await self._database.write(_is_new, event, visit.now):
+            if changes and not await self._database.write(_is_new, event, visit):
                 return None
             visit.actor = await self._identify(event)
             reply = await self._answer(event, visit)
-            return reply and await self._for_reader(reply, visit)
+            return reply and _for_reader(reply, visit)
         except Exception as error:
             return Reply(self._refusal(error, event, visit), Placement.PRIVATE)
 
@@ -106,27 +107,21 @@ class Desk:
             case Typing():
                 return Reply(Card(), suggestions=await self._parts.suggestions.offer(visit, event.text))
 
-    async def _for_reader(self, reply: Reply, visit: Visit) -> Reply:
-        cards = (reply.card, *reply.home)
-        if not any(isinstance(span, Moment) for card in cards for line in card.lines for span in line):
-            return reply
-        reader = await self._database.read(viewpoint_of, visit.actor, visit.now)
-        card, *home = (for_reader(one, reader) for one in cards)
-        return replace(reply, card=card, home=tuple(home))
-
     async def _typed(self, event: Typed, visit: Visit) -> Reply | None:
         if not event.addressed and (visit.actor.role is Role.OUTSIDER or visit.actor.is_blocked):
             return None
+        visit.files, pending = event.files, visit.pending(event.text.strip())
+        if visit.actor.is_blocked and (said := erasure.WORDS.fullmatch(pending.text)):
+            return await self._parts.admin.erasing.answer(visit, said, pending)
         rights.admit(visit.actor)
         limits.check_request(event.text)
-        visit.files, pending = event.files, visit.pending(event.text.strip())
         if opens_form(event) and not event.text:
             return await self._parts.forms.open(visit)
         if event.answer_at:
             return await self._parts.talking.answer(visit, event, event.answer_at, pending)
         if is_clear(pending.text):
             return await self._parts.talking.clear(visit, None)
-        return await self._parts.scheduling.correct(visit, pending) or await self._parts.commands.answer(visit, pending)
+        return await self._parts.corrections.answer(visit, pending) or await self._parts.commands.answer(visit, pending)
 
     def _refusal(self, error: Exception, event: Doing, visit: Visit) -> Card:
         match error:
@@ -143,8 +138,17 @@ class Desk:
         return remark_card(f"{wording.OUR_FAULT} Try again.", visit.typed)
 
 
-def _is_new(connection: Connection, event: Doing, now: datetime) -> bool:
-    new = events.is_new(connection, event.platform, event.id, now)
-    if new and not (isinstance(event, Typed) and is_correction(event.text[: limits.REQUEST])):
+def _for_reader(reply: Reply, visit: Visit) -> Reply:
+    cards = (reply.card, *reply.home)
+    if not any(isinstance(span, Moment) for card in cards for line in card.lines for span in line):
+        return reply
+    reader = visit.actor.viewpoint(visit.now)
+    card, *home = (for_reader(one, reader) for one in cards)
+    return replace(reply, card=card, home=tuple(home))
+
+
+def _is_new(connection: Connection, event: Doing, visit: Visit) -> bool:
+    new = events.is_new(connection, event.platform, event.id, visit.now)
+    if new and not visit.correcting:
         latest.move_on(connection, event.platform, event.person)
     return new

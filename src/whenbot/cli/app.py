@@ -1,6 +1,9 @@
 """The command's name and subcommands."""
 
+import atexit
+import gc
 import sys
+from typing import Annotated
 
 import typer
 
@@ -14,6 +17,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"whenbot {version('whenbot')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
 app.command()(guided.init)
 app.command()(guided.doctor)
 app.command()(bot.chat)
@@ -51,6 +71,9 @@ app.command()(data.copy_database)
 
 
 def main() -> None:
+    # Nearly all that the imports make lives to the end, so searching it for cycles, then or at exit, finds nothing.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except WhenbotError as error:

@@ -77,7 +77,7 @@ class Policies:
         name, usual = role_names(actor.platform)[role], limits.QUOTA[role]
         if role is Role.OWNER:
             rights.check_owner(actor, "set the owners' quota")
-        if quota is not None and quota > max(usual, quota_of(actor.policy, role)):
+        if quota is not None and quota > max(usual, limits.quota_of(actor.policy, role)):
             rights.check_owner(actor, f"raise the quota of {name} above {usual:,}")
         if quota is not None and not 0 <= quota <= _GREATEST_QUOTA:
             raise BadInput(f"A quota is from 0 to {_GREATEST_QUOTA:,} schedules.")
@@ -86,7 +86,7 @@ class Policies:
         def change(connection: Connection) -> None:
             quotas = dict(workspaces.policy(connection, actor.platform, actor.workspace).quotas) | {role: number}
             unusual = tuple(pair for pair in sorted(quotas.items()) if pair[1] != limits.QUOTA[pair[0]])
-            _set(connection, actor, f"set the quota of {name} to {number:,}", now, quotas=unusual)
+            set_rules(connection, actor, f"set the quota of {name} to {number:,}", now, quotas=unusual)
 
         await self.database.write(change)
         return number
@@ -96,7 +96,7 @@ class Policies:
         if actor.workspace != personal_workspace(actor.id):
             check_governs(actor, "say whose holidays this workspace keeps")
         detail = f"set the holidays to those of {holidays.name}" if holidays else "unset the holidays"
-        await self.database.write(_set, actor, detail, now, holidays=holidays.place if holidays else None)
+        await self.database.write(set_rules, actor, detail, now, holidays=holidays.place if holidays else None)
 
     async def set_log(self, actor: Actor, reference: str | None, now: datetime) -> str:
         """Gives the channel's id. None switches the log off."""
@@ -108,7 +108,7 @@ class Policies:
             await adapter.prepare_to_post(channel)
             id = channel.id
         detail = f"set the log channel to <#{id}>" if id else "switched the log channel off"
-        await self.database.write(_set, actor, detail, now, log_channel=id)
+        await self.database.write(set_rules, actor, detail, now, log_channel=id)
         return id
 
 
@@ -116,10 +116,6 @@ def role_names(platform: str) -> dict[Role, str]:
     """As people there would say them."""
     lowest = ("members", "moderators") if platform == "discord" else ("guests", "members")
     return dict(zip(limits.QUOTA, (*lowest, "admins", "owners"), strict=True))
-
-
-def quota_of(policy: Policy, role: Role) -> int:
-    return dict(policy.quotas).get(role, limits.QUOTA[role])
 
 
 def check_governs(actor: Actor, deed: str) -> None:
@@ -141,9 +137,9 @@ def set_listed(
     before: tuple[str, ...] = getattr(workspaces.policy(connection, by.platform, by.workspace), among)
     if listed != (id in before):
         after = (*before, id) if listed else tuple(one for one in before if one != id)
-        _set(connection, by, detail, now, **{among: after})
+        set_rules(connection, by, detail, now, **{among: after})
 
 
-def _set(connection: Connection, /, by: Actor, detail: str, now: datetime, **changes: object) -> None:
+def set_rules(connection: Connection, /, by: Actor, detail: str, now: datetime, **changes: object) -> None:
     workspaces.set_policy(connection, by.platform, by.workspace, **changes)
     trail.note(connection, by, Deed.SET, by, now, detail)

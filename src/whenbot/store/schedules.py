@@ -43,6 +43,7 @@ _CHUNK = 500
 _BATCH = 5_000
 _AS_CHARACTERS = bytes(ord(_ID_CHARACTERS[byte % len(_ID_CHARACTERS)]) for byte in range(256))
 _AHEAD = cast(schedule.c.heads_up, BigInteger) * 1_000_000
+_WILL_RESUME = schedule.c.resume_at.is_not(None) & unindexed(schedule.c.status == Status.PAUSED)
 
 _TAKEN = select(schedule.c.id).where(schedule.c.id.in_(batches.each("ids")))
 _DROP_PLACES = delete(place).where(place.c.schedule_id.in_(batches.each("ids")))
@@ -191,6 +192,7 @@ _DUE = (
     .limit(bindparam("limit"))
 )
 _EARLIEST = select(func.min(schedule.c.next_slot)).where(*_ACTIVE_THERE)
+_COUNT_DUE = select(func.count()).where(*_ACTIVE_THERE, schedule.c.next_slot <= bindparam("by"))
 _PLACES = (
     select(place.c.schedule_id, place.c.role, *place.c[_PLACE_COLUMNS])
     .where(place.c.schedule_id.in_(batches.each("ids")))
@@ -212,6 +214,10 @@ _ADVANCE = (
 def due(connection: Connection, platform: str, now: datetime, soon: datetime, limit: int) -> list[Schedule]:
     """Those due by `now`, and plain messages due by `soon`."""
     return _load(connection, _DUE, platform=platform, now=now, soon=soon, limit=limit)
+
+
+def count_due(connection: Connection, platform: str, by: datetime) -> int:
+    return connection.execute(_COUNT_DUE, {"platform": platform, "by": by}).scalar_one()
 
 
 def earliest_slot(connection: Connection, platform: str) -> datetime | None:
@@ -247,13 +253,14 @@ def advance(connection: Connection, next_slots: Iterable[tuple[str, datetime | N
 
 
 def unchecked(connection: Connection, platform: str, before: datetime, limit: int) -> list[Schedule]:
-    """Those that ask for a check of their author's rights, or else active ones last checked before `before`."""
+    """Those that ask for a check of their author's rights, or else any that may fire and have had none since."""
     # In this order, those that one check can settle come together.
     ours = select(schedule).join(place).where(schedule.c.platform == platform, place.c.position == 0)
     ours = ours.order_by(place.c.id, schedule.c.author).limit(limit)
     asking = ours.where(schedule.c.status.in_(LIVE), schedule.c.checked_at.is_(None))
     stale = ours.where(schedule.c.status == Status.ACTIVE, schedule.c.checked_at < before)
-    return _load(connection, asking) or _load(connection, stale)
+    resting = ours.where(_WILL_RESUME, unindexed(schedule.c.checked_at < before))
+    return _load(connection, asking) or _load(connection, stale) or _load(connection, resting)
 
 
 def set_facts(connection: Connection, of: Sequence[Schedule], checked: Schedule) -> list[str]:
@@ -267,7 +274,7 @@ def set_facts(connection: Connection, of: Sequence[Schedule], checked: Schedule)
 
 
 def ask_for_check(connection: Connection, scope: Scope, channel: str) -> None:
-    which = [*scope.clauses(), schedule.c.status == Status.ACTIVE]
+    which = [*scope.clauses(), (schedule.c.status == Status.ACTIVE) | _WILL_RESUME]
     if channel:
         which = [schedule.c.id.in_(select(place.c.schedule_id).where(place.c.id == channel)), unindexed(*which)]
     connection.execute(update(schedule).where(*which).values(checked_at=None))

@@ -16,17 +16,18 @@ from whenbot.tools.tool import Arguments, Effect, Tool, ToolError
 
 _MOST_OPEN = 1_000
 _SHOWN = 30
+_LINK = re.compile(r"https?://[^\s\"()<>\\]+")
 _FILLERS = frozenset(("a", "an", "the", "to", "for", "of", "on", "by", "with", "and", "will", "must", "should"))
 
 
 class NoteTask(Arguments):
     """Add a commitment to the owner's task list: something that someone said they would do, or was asked to."""
 
-    title: str = Field(min_length=1, max_length=200, pattern=r"\S")
-    """Who is to do what, and by when."""
+    title: str = Field(min_length=1, max_length=200, pattern=r"\S", description="Who is to do what, and by when.")
     priority: Priority
-    link: str = ""
-    """The link of the message or page where you found it, exactly as you were given it."""
+    link: str = Field(
+        default="", description="The link of the message or page where you found it, exactly as you were given it."
+    )
 
 
 async def note_task_tool(database: Database, reach: Reach, journal: Journal) -> Tool:
@@ -66,9 +67,6 @@ async def note_task_tool(database: Database, reach: Reach, journal: Journal) -> 
     titles = [one.title for one in await database.read(known) if one.status is TaskStatus.OPEN][:_SHOWN]
     more = f"Do not note these again: {'; '.join(titles)}" if titles else ""
     return Tool.of("note_task", NoteTask, note, Effect.KEEPS, more)
-
-
-_LINK = re.compile(r"https?://[^\s\"()<>\\]+")
 
 
 def _is_same(earlier: Task, new: Task) -> bool:
