@@ -193,6 +193,13 @@ async def test_unnamed_rows_are_matched_one_for_one(stage, bot):
     assert await import_into(bot, row(name="") * 3 + row(name="", late="never"), "yaml") == (2, 0, 2)
 
 
+@pytest.mark.parametrize("text", [" hello", "hello\u3000", "two\r\nlines"])
+async def test_an_unnamed_row_is_matched_though_a_spreadsheet_tidies_its_text(stage, bot, text):
+    await again(bot, name="")
+    await bot.database.write(schedules.set_columns, [(await bot.only()).id], text=text)
+    assert await import_into(bot, await export_from(bot)) == UNCHANGED
+
+
 async def test_a_column_that_a_file_lacks_is_left_as_it_is(stage, bot):
     await again(bot, description="why", zone="Asia/Tokyo", late="never")
     assert await import_into(bot, "name,when,to,text,late\nit,every hour,slack:#eng,new,") == CHANGED
@@ -262,3 +269,12 @@ async def test_an_id_that_is_drawn_twice_is_drawn_again(stage, bot):
     first = await bot.only()
     await bot.database.write(schedules.add, [first, first])
     assert len({one.id for one in await bot.stored()}) == 3
+
+
+async def test_an_id_that_is_taken_after_its_row_was_packed_is_drawn_again(stage, bot):
+    await again(bot)
+    new = [(await bot.only()).but(id="bbbbbb", name="")]
+    packed = schedules.pack(new)
+    added = [await bot.database.write(schedules.add, new, packed) for _ in range(2)]
+    assert [one.id == "bbbbbb" for (one,) in added] == [True, False]
+    assert len(await bot.stored()) == 3

@@ -4,7 +4,8 @@ import secrets
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from itertools import zip_longest
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
@@ -15,7 +16,6 @@ from sqlalchemy import (
     case,
     cast,
     delete,
-    false,
     func,
     literal,
     or_,
@@ -61,15 +61,25 @@ class Scope:
         return [schedule.c[column] == value for column, value in vars(self).items() if value is not None]
 
 
-def add(connection: Connection, schedules: Sequence[Schedule]) -> list[Schedule]:
+class Packed(NamedTuple):
+    schedules: Sequence[Schedule]
+    insertions: Sequence[bulk.Insertion]
+
+
+def add(connection: Connection, schedules: Sequence[Schedule], packed: Sequence[Packed] = ()) -> list[Schedule]:
     """Saves new schedules, and gives each its id, unless it has a `short_id` that is still free."""
     added: list[Schedule] = []
-    for chunk in _chunks(schedules):
-        chunk = _with_free_ids(connection, chunk)
-        bulk.insert_all(connection, schedule, _by_column(chunk))
-        _add_places(connection, chunk)
+    for chunk, ready in zip_longest(_chunks(schedules), packed):
+        chunk = with_free_ids(connection, chunk)
+        for insertion in ready.insertions if ready and ready.schedules == chunk else _insertions(chunk):
+            connection.execute(*insertion)
         added += chunk
     return added
+
+
+def pack(schedules: Sequence[Schedule]) -> list[Packed]:
+    """Does much of `add`'s work beforehand, for those that will then need no other id."""
+    return [Packed(chunk, _insertions(chunk)) for chunk in _chunks(schedules)]
 
 
 def rewrite(connection: Connection, changed: Sequence[Schedule]) -> None:
@@ -121,16 +131,6 @@ def listed(connection: Connection, scope: Scope, ended: bool) -> list[Schedule]:
 def of_kind(connection: Connection, kind: Kind, statuses: Collection[Status]) -> list[Schedule]:
     query = select(schedule).where(schedule.c.kind == kind, schedule.c.status.in_(statuses))
     return _load(connection, query.order_by(schedule.c.created_at))
-
-
-def for_import(connection: Connection, scope: Scope, names: Collection[str], texts: Collection[str]) -> list[Schedule]:
-    """Those with these names, and the unnamed that a row with one of these texts may stand for. Oldest first."""
-    # A row's text may be filled in from a saved prompt, or have lost the spaces around it.
-    in_other_words = (schedule.c.options_json != "") | schedule.c.text.regexp_match(r"^\s|\s$|\r")
-    alike = schedule.c.text.in_(batches.each("texts")) | in_other_words if texts else false()
-    either = or_(schedule.c.name.in_(batches.each("names")), (schedule.c.name == "") & alike)
-    query = select(schedule).where(*scope.clauses(), either).order_by(schedule.c.created_at)
-    return _load(connection, query, names=names, texts=texts)
 
 
 def count(connection: Connection, scope: Scope, ended: bool = False) -> int:
@@ -274,11 +274,10 @@ def set_facts(connection: Connection, of: Sequence[Schedule], checked: Schedule)
 
 
 def ask_for_check(connection: Connection, scope: Scope, channel: str) -> None:
-    may_fire = (schedule.c.status == Status.ACTIVE) | _WILL_RESUME
-    query = update(schedule).where(*scope.clauses(), may_fire).values(checked_at=None)
+    which = [*scope.clauses(), (schedule.c.status == Status.ACTIVE) | _WILL_RESUME]
     if channel:
-        query = query.where(schedule.c.id.in_(select(place.c.schedule_id).where(place.c.id == channel)))
-    connection.execute(query)
+        which = [schedule.c.id.in_(select(place.c.schedule_id).where(place.c.id == channel)), unindexed(*which)]
+    connection.execute(update(schedule).where(*which).values(checked_at=None))
 
 
 def _listing(scope: Scope, ended: bool) -> list[ColumnElement[bool]]:
@@ -314,10 +313,14 @@ def _chunks(schedules: Sequence[Schedule]) -> Iterator[Sequence[Schedule]]:
 
 def _replace_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
     connection.execute(_DROP_PLACES, {"ids": [record.id for record in schedules]})
-    _add_places(connection, schedules)
+    bulk.insert_all(connection, place, _places_by_column(schedules))
 
 
-def _add_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
+def _insertions(new: Sequence[Schedule]) -> Sequence[bulk.Insertion]:
+    return bulk.insertion(schedule, _by_column(new)), bulk.insertion(place, _places_by_column(new))
+
+
+def _places_by_column(schedules: Sequence[Schedule]) -> bulk.Columns:
     rows, roles = [], bulk.by_column(("id", *_ROLES), schedules)
     for id, *places in zip(*roles.values(), strict=True):
         position = 0
@@ -327,10 +330,10 @@ def _add_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
                 position += 1
     ids, positions, names, ones = zip(*rows, strict=True)
     keys = {"schedule_id": ids, "position": positions, "role": names}
-    bulk.insert_all(connection, place, {**keys, **bulk.by_column(_PLACE_COLUMNS, ones)})
+    return {**keys, **bulk.by_column(_PLACE_COLUMNS, ones)}
 
 
-def _with_free_ids(connection: Connection, new: Sequence[Schedule]) -> list[Schedule]:
+def with_free_ids(connection: Connection, new: Sequence[Schedule]) -> list[Schedule]:
     ids = [one.id or short_id() for one in new]
     taken = set(connection.scalars(_TAKEN, {"ids": ids}))
     for position, id in enumerate(ids):
