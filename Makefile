@@ -28,7 +28,7 @@ check: $(UV)
 	$(RUN) lint-imports
 
 bench: $(UV)
-	for name in burst limits single million starting day answers pages imports turn busy savings phrases; do \
+	for name in burst limits single million starting day answers features pages imports turn busy savings phrases; do \
 		$(RUN) python -m benchmarks.$$name || exit; done
 
 # Debian and Ubuntu ship Python without venv's pip, so uv's own installer is the second way.

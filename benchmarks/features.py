@@ -227,6 +227,7 @@ def summary(name: str, timed: list[Timed]) -> str:
 
 async def main(size: int, names: list[str], only: str, folder: Path, cluster: Cluster | None) -> None:
     print(f"Median ms with {FEW} schedules, with {size:,}, and the ratio. Each has {stock.RUNS_EACH} runs.")
+    print(f"A scene is played up to {ROUNDS} times; one that takes over {_ENOUGH} s is a single cold sample.")
     stores, results = dict[Tenant, list[Env]](), {}
     async with InstantModel("", {}, 0) as model:
         for name in names:

@@ -52,7 +52,12 @@ _ANYONE = (
     {"import": "Import this", "[Import]": "Imported"},
 )
 # It comes last, as the bot then checks each author, and finds that the stand-ins have none of the stock's.
-_BULK = {"pause all in {stocked}": "Pause", "[Pause]": "Paused", "resume them": "Resume", "[Resume]": "Resumed"}
+_BULK = {
+    "pause all in {stocked}": "Pause",
+    "[Pause]": "Paused [1-9]",
+    "resume them": "Resume",
+    "[Resume]": "Resumed [1-9]",
+}
 _OWNERS = (
     {
         "prompt every Friday at 3pm UTC in {eng}: say hello {n}": _ID,

@@ -43,7 +43,9 @@ async def until_serving(env: Env) -> tuple[float, float, float]:
 
 
 async def until_imported(env: Env) -> tuple[float, float]:
-    began, code = time.perf_counter(), f"import {LIBRARIES}; print(flush=True); input()"
+    # The collector is held back, as `whenbot` holds it.
+    code = f"import gc; gc.set_threshold(500_000); import {LIBRARIES}; print(flush=True); input()"
+    began = time.perf_counter()
     pipes = {"stdin": asyncio.subprocess.PIPE, "stdout": asyncio.subprocess.PIPE}
     process = await asyncio.create_subprocess_exec(sys.executable, "-Wignore", "-c", code, env=env, **pipes)
     await process.stdout.readline()
