@@ -12,7 +12,9 @@ from rich.console import Console
 
 from tests.bot import on
 from tests.processes import finished
+from whenbot.cards.answers import remark_card
 from whenbot.cli.setup import checked_settings
+from whenbot.platforms.cards import Card
 from whenbot.platforms.forms import Choice, Entry, Field, Form
 from whenbot.platforms.posts import Address, File, PlatformError, Post
 from whenbot_terminal import files
@@ -113,3 +115,10 @@ async def test_a_post_is_stamped_in_the_zone_that_is_set(monkeypatch):
     screen = Mock(Screen)
     await TerminalAdapter(checked_settings(), None, screen).send(Address("eng"), Post("tick"), "key", 0)
     assert f"{screen.show_post.call_args.args[2]:%z}" == "+0545"
+
+
+def test_a_result_is_shown_and_a_refused_request_is_not_repeated():
+    screen = Screen(Console(file=(shown := io.StringIO())))
+    screen.show_card(Card("Latest result", typed="All is well."))
+    screen.show_card(remark_card("I can't find a time in that.", "remind me to stretch"))
+    assert ("All is well." in shown.getvalue(), "stretch" in shown.getvalue()) == (True, False)

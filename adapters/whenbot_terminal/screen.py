@@ -26,6 +26,8 @@ class Screen:
         rows = [_text(card.title, "bold")] if card.title else []
         rows += _quoted(card.quote)
         rows += [Text.assemble(*map(_span, line)) for line in card.lines]
+        # A refusal has no title, and what it hands back is already on the screen.
+        rows += [_text(card.typed)] if card.typed and card.title else []
         self._show([*rows, *self._buttons(card.buttons)])
 
     def show_post(self, where: str, post: Post, at: datetime, saved: Sequence[Path]) -> None:

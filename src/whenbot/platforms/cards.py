@@ -48,7 +48,7 @@ class Card:
     title: str = ""
     quote: str = ""  # a schedule's text, under the title, formatted as it will be when posted
     lines: tuple[Line, ...] = ()  # up to 3,000 visible characters in all
-    typed: str = ""  # a refused request, handed back whole for copying, however long it is
+    typed: str = ""  # a refused request, a result or a flow: shown whole for copying, however long it is
     buttons: tuple[Button, ...] = ()  # at most 10
 
 
