@@ -49,17 +49,13 @@ async def test_two_processes_claim_a_slot_once(stage, bot):
 
 
 @on("slack")
-@pytest.mark.parametrize(("size", "claimed_early"), [(1, False), (1_200, True)])
-async def test_a_crowd_is_claimed_further_ahead_yet_sent_no_sooner_and_can_be_paused(stage, bot, size, claimed_early):
-    first = id_in(await stage.command("member", ONCE))
-    one = await bot.only()
-    others = [one.but(id="", created_at=START + timedelta(seconds=1))] * (size - 1)
-    await bot.database.write(schedules.add, others)
-    await bot.advance(hours=1, seconds=-3.2)
-    assert (bool(await bot.runs()), stage.posts("eng")) == (claimed_early, [])
-    await stage.command("member", f"pause {first}")
-    assert (await bot.database.read(schedules.get, first)).status == "paused"
-    assert first not in {past.run.schedule for past in await bot.runs()}
+async def test_stop_takes_back_a_last_message_that_was_claimed_ahead(stage, bot):
+    await stage.command("member", f'remind {stage.tag("other")} and {stage.tag("admin")} every hour 2 times "tick"')
+    await bot.advance(hours=1)
+    await bot.advance(hours=1, seconds=-2)
+    await stage.click("other", stage.posts("@other")[0], "Stop")
+    await bot.advance(seconds=2)
+    assert (len(stage.posts("@other")), len(stage.posts("@admin"))) == (1, 2)
 
 
 @on("slack")

@@ -227,6 +227,15 @@ async def test_a_timed_pause_does_not_end_once_its_author_has_left(stage, bot):
 
 
 @on("slack")
+async def test_a_timed_pause_does_not_end_once_its_author_has_lost_the_channel(stage, bot):
+    id = id_in(await stage.command("member", 'remind #secret every hour "tick"'))
+    await stage.command("member", f"pause {id} for 2 hours")
+    await bot.hear(stage.remove("member", "secret"))
+    await bot.advance(hours=2)
+    assert (stage.posts("secret"), (await bot.only()).status) == ([], "paused")
+
+
+@on("slack")
 async def test_no_answer_from_the_platform_is_no_loss_of_rights(stage, bot):
     await stage.command("member", 'remind #eng in 7 hours "tick"')
     stage.server.spoil("users.info", "503", times=5)

@@ -23,9 +23,8 @@ log = logging.getLogger(__name__)
 
 BATCH = 500
 # Messages are claimed this far ahead, so that a burst's rows are written before its first post is due.
+# It must stay short: meanwhile a one-off counts as finished, so lists, `pause all` and checks of rights pass it by.
 LEAD = timedelta(seconds=3)
-_LEAD_FOR_EACH = timedelta(milliseconds=0.3)  # more than the slowest claim takes
-_LONGEST_LEAD = timedelta(seconds=30)  # meanwhile `list` shows the slot after
 
 
 @dataclass
@@ -47,17 +46,13 @@ class Claimer:
         if (alarm := schedules.next_alarm(connection, self.platform)) and alarm <= now:
             alarms.ring(connection, self.settings, self.platform, now)
             claimed = True
-        earliest, lead = schedules.earliest_slot(connection, self.platform), LEAD
-        if earliest and now + LEAD < earliest <= now + _LONGEST_LEAD:
-            crowd = schedules.count_due(connection, self.platform, now + _LONGEST_LEAD)
-            lead = min(LEAD + _LEAD_FOR_EACH * crowd, _LONGEST_LEAD)
-        if due := schedules.due(connection, self.platform, now, now + lead, BATCH):
+        if due := schedules.due(connection, self.platform, now, now + LEAD, BATCH):
             self._fire(connection, due, now)
-            # Waking the outbox for each batch of a crowd would slow the claim. It makes a round before they are due.
-            return claimed or lead == LEAD or len(due) < BATCH, now
+            return True, now
         # Only once nothing is overdue, so that all of an outage's misses are in one notice.
         claimed |= misses.account(connection, self.settings, self.platform, now)
-        earliest = earliest - lead if earliest and earliest - lead > now else earliest
+        earliest = schedules.earliest_slot(connection, self.platform)
+        earliest = earliest - LEAD if earliest and earliest - LEAD > now else earliest
         return claimed, min(filter(None, (earliest, alarm)), default=None)
 
     def _start_queued_messages(self, connection: Connection, now: datetime) -> bool:

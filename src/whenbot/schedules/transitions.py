@@ -127,10 +127,10 @@ def preview(connection: Connection, settings: Settings, actor: Actor, of: Schedu
 def decline(connection: Connection, by: Actor, id: str, now: datetime) -> None:
     """It goes on for the others, if there are any."""
     person = by.id
-    for one in schedules.get_many(connection, [id]):
+    if schedules.get_many(connection, [id]):  # it may have been erased
+        one = waiting.unclaimed(connection, id)
         if one.status not in LIVE or person in one.declined:
             return
-        one = waiting.unclaimed(connection, id)
         others = tuple(target for target in one.targets if target.id != person)
         if not (others or one.recipients or one.each):
             pauses.cancel(connection, by, id, now)

@@ -192,7 +192,6 @@ _DUE = (
     .limit(bindparam("limit"))
 )
 _EARLIEST = select(func.min(schedule.c.next_slot)).where(*_ACTIVE_THERE)
-_COUNT_DUE = select(func.count()).where(*_ACTIVE_THERE, schedule.c.next_slot <= bindparam("by"))
 _PLACES = (
     select(place.c.schedule_id, place.c.role, *place.c[_PLACE_COLUMNS])
     .where(place.c.schedule_id.in_(batches.each("ids")))
@@ -214,10 +213,6 @@ _ADVANCE = (
 def due(connection: Connection, platform: str, now: datetime, soon: datetime, limit: int) -> list[Schedule]:
     """Those due by `now`, and plain messages due by `soon`."""
     return _load(connection, _DUE, platform=platform, now=now, soon=soon, limit=limit)
-
-
-def count_due(connection: Connection, platform: str, by: datetime) -> int:
-    return connection.execute(_COUNT_DUE, {"platform": platform, "by": by}).scalar_one()
 
 
 def earliest_slot(connection: Connection, platform: str) -> datetime | None:
