@@ -60,9 +60,7 @@ async def one_round(sink: Sink, size: int, env: Env, rules: str, peers: list[str
 
 async def main(sizes: list[int], rounds: int, rules: str, peers: list[str], cluster: Cluster | None) -> None:
     print("p99 lateness; its ratio to bare asyncio in the same round; peak memory; and CPU for each message, on the")
-    print(
-        f"event loop + in other threads, from when they are due (so without claims made ahead). Median (range) of {rounds}."
-    )
+    print(f"event loop + in other threads, once they are due (so less any claim ahead). Median (range) of {rounds}.")
     async with Sink() as sink:
         for size in sizes:
             measured = []

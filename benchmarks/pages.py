@@ -17,9 +17,10 @@ from aiohttp import web
 from pydantic import SecretStr
 
 from benchmarks import stock
-from benchmarks.running import WHENBOT, free_port
+from benchmarks.running import WHENBOT
 from benchmarks.sink import TOKENS, Sink
 from tests.postgres import Cluster
+from tests.processes import free_address
 from whenbot.config.settings import Settings
 from whenbot.platforms.directory import Role
 from whenbot.schedules.actors import OPERATOR, Actor
@@ -84,7 +85,7 @@ async def prepare(settings: Settings, schedules: int) -> dict[str, dict[str, str
 async def served(slack: Slack, cluster: Cluster | None, schedules: int) -> AsyncIterator[Served]:
     async with AsyncExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory())
-        address = f"127.0.0.1:{free_port()}"
+        address = free_address()
         url = cluster.new_database() if cluster else None
         # Nothing of the caller's but PATH, so that no real token, proxy or database is used.
         env = {"PATH": os.environ["PATH"], "WHENBOT_HOME": home, "WHENBOT_WEB": address, "SLACK_API_URL": slack.url}

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import socket
 import statistics
 import sys
 import sysconfig
@@ -11,6 +10,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from subprocess import DEVNULL
 
+from tests.processes import free_address
+
 WHENBOT = str(Path(sysconfig.get_path("scripts")) / "whenbot")
 Env = dict[str, str]
 
@@ -18,17 +19,12 @@ Env = dict[str, str]
 def environment(folder: Path, **settings: str) -> Env:
     # Nothing of the caller's but PATH, so that no real token or proxy is used.
     env = {"PATH": os.environ["PATH"], "WHENBOT_HOME": str(folder), "WHENBOT_TIMEZONE": "UTC"}
-    return env | {"WHENBOT_WEB": f"127.0.0.1:{free_port()}"} | settings
+    return env | {"WHENBOT_WEB": free_address()} | settings
 
 
 def location(env: Env) -> Path | str:
     """Of the database."""
     return env.get("WHENBOT_DATABASE_URL") or Path(env["WHENBOT_HOME"], "whenbot.db")
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
 
 
 async def load(env: Env, rows: Iterable[tuple[str, str, str]]) -> None:

@@ -6,7 +6,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.running import WHENBOT, Env, environment, free_port, megabytes, spread, started
+from benchmarks.running import WHENBOT, Env, environment, megabytes, spread, started
+from tests.processes import free_port
 from tests.stages.discord import DiscordStage
 from tests.stages.slack import SlackStage
 

@@ -3,12 +3,13 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import psycopg
+
+from tests.processes import free_port
 
 # PostgreSQL refuses to run as root.
 _USER = "postgres" if os.geteuid() == 0 else None
@@ -31,8 +32,7 @@ class Cluster:
         self._folder = Path(tempfile.mkdtemp(prefix="whenbot-postgres-"))
         if _USER:
             shutil.chown(self._folder, _USER)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self._port = probe.getsockname()[1]
+        self._port = free_port()
         self._names = itertools.count()
         self._run("initdb", "--username=whenbot", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
         self.start()

@@ -42,6 +42,10 @@ async def terminated(process):
     return await process.wait(), printed.decode()
 
 
-def free_address():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as held:
-        return f"127.0.0.1:{held.getsockname()[1]}"
+        return held.getsockname()[1]
+
+
+def free_address():
+    return f"127.0.0.1:{free_port()}"

@@ -9,7 +9,7 @@ from whenbot.cards.posts import heads_up_post
 from whenbot.config.settings import Settings
 from whenbot.engine import setbacks
 from whenbot.schedules import pauses, rights
-from whenbot.store import deliveries, runs, schedules
+from whenbot.store import deliveries, runs, schedules, slots
 from whenbot.store.deliveries import NewDelivery
 from whenbot.store.records import Schedule
 from whenbot.store.states import Kind, Outcome, RunStatus, Status, Trigger
@@ -19,10 +19,10 @@ _TOO_NEAR = timedelta(seconds=30)
 
 
 def ring(connection: Connection, settings: Settings, platform: str, now: datetime) -> None:
-    for paused in schedules.reached(connection, "resume_at", platform, now, _BATCH):
+    for paused in slots.reached(connection, "resume_at", platform, now, _BATCH):
         if pauses.end_pause(connection, paused, now).status is Status.PAUSED:
             setbacks.notify(connection, settings, paused, notices.passed(paused), now)
-    due = schedules.reached(connection, "heads_up_at", platform, now, _BATCH)
+    due = slots.reached(connection, "heads_up_at", platform, now, _BATCH)
     for schedule in due:
         if not rights.has_lost_ownership(schedule, settings.owners_on(platform)):
             _give_heads_up(connection, schedule, now)

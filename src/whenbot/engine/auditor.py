@@ -17,7 +17,7 @@ from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot.schedules import privacy
 from whenbot.schedules.vetting import vet_again, what_is_vetted
-from whenbot.store import schedules
+from whenbot.store import facts, schedules
 from whenbot.store.database import Database
 from whenbot.store.records import Schedule
 from whenbot.store.states import Status
@@ -59,7 +59,7 @@ class Auditor:
             self._allowance, self._renewal = _PLACES, now + _PER
         if self._allowance <= 0:
             return self._renewal
-        batch = await self.database.read(schedules.unchecked, self.adapter.platform, now - FRESH_FOR, _BATCH)
+        batch = await self.database.read(facts.unchecked, self.adapter.platform, now - FRESH_FOR, _BATCH)
         alike: dict[Hashable, list[Schedule]] = defaultdict(list)
         for schedule in batch:
             alike[_what_is_checked(schedule)].append(schedule)
@@ -94,7 +94,7 @@ class Auditor:
     def _record(
         self, connection: Connection, group: list[Schedule], checked: Schedule, problem: str, now: datetime
     ) -> None:
-        unchanged = schedules.set_facts(connection, group, checked)
+        unchanged = facts.set_facts(connection, group, checked)
         for schedule in schedules.get_many(connection, unchanged) if problem else ():
             if schedule.status is Status.ACTIVE or (schedule.status is Status.PAUSED and schedule.resume_at):
                 setbacks.halt(connection, self.settings, schedule, problem, now)

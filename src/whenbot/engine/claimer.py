@@ -12,7 +12,7 @@ from whenbot.config.settings import Settings
 from whenbot.engine import alarms, lateness, misses, setbacks
 from whenbot.platforms.posts import Address
 from whenbot.schedules import rights
-from whenbot.store import deliveries, runs, schedules, turns
+from whenbot.store import deliveries, runs, schedules, slots, turns
 from whenbot.store.database import Database
 from whenbot.store.deliveries import NewDelivery
 from whenbot.store.records import Schedule
@@ -43,15 +43,15 @@ class Claimer:
         _rewind(connection, now)
         claimed = self._start_queued_messages(connection, now)
         # Before the slots, since a pause may have ended with one due.
-        if (alarm := schedules.next_alarm(connection, self.platform)) and alarm <= now:
+        if (alarm := slots.next_alarm(connection, self.platform)) and alarm <= now:
             alarms.ring(connection, self.settings, self.platform, now)
             claimed = True
-        if due := schedules.due(connection, self.platform, now, now + LEAD, BATCH):
+        if due := slots.due(connection, self.platform, now, now + LEAD, BATCH):
             self._fire(connection, due, now)
             return True, now
         # Only once nothing is overdue, so that all of an outage's misses are in one notice.
         claimed |= misses.account(connection, self.settings, self.platform, now)
-        earliest = schedules.earliest_slot(connection, self.platform)
+        earliest = slots.earliest_slot(connection, self.platform)
         earliest = earliest - LEAD if earliest and earliest - LEAD > now else earliest
         return claimed, min(filter(None, (earliest, alarm)), default=None)
 
@@ -108,7 +108,7 @@ class Claimer:
             runs.finish(connection, waiting, Outcome.SKIPPED, "Its next time came before it could start.", now)
         added = runs.add(connection, fired)
         deliveries.add(connection, [post for post in posts if post.run_id in added], now)
-        schedules.advance(connection, next_slots)
+        slots.advance(connection, next_slots)
         misses.record(connection, missed, missed.keys() - made_up, now)
 
 

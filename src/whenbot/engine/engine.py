@@ -21,7 +21,7 @@ from whenbot.engine.work import Work
 from whenbot.engine.worker import Worker
 from whenbot.platforms.adapter import Adapter
 from whenbot.schedules.operations import Operations
-from whenbot.store import deliveries, schedules, turns
+from whenbot.store import deliveries, slots, turns
 from whenbot.store.columns import new_id
 from whenbot.store.database import Database
 from whenbot.store.pruning import prune
@@ -100,6 +100,6 @@ class Engine:
 
 
 def _is_busy(connection: Connection, platform: str, now: datetime) -> bool:
-    earliest = schedules.earliest_slot(connection, platform)
+    earliest = slots.earliest_slot(connection, platform)
     overdue = earliest is not None and earliest <= now
     return overdue or turns.any_working(connection, platform, now) or deliveries.any_under_way(connection, platform)

@@ -30,7 +30,7 @@ from whenbot.schedules.circles import Circle
 from whenbot.schedules.decisions import Decision
 from whenbot.schedules.flows import FlowBroken
 from whenbot.schedules.vetting import workspace_to_search
-from whenbot.store import approvals, gates, schedules, turns
+from whenbot.store import approvals, facts, gates, schedules, turns
 from whenbot.store.database import Database
 from whenbot.store.records import Run, Schedule
 from whenbot.store.states import WENT_WRONG, GateAnswer, Outcome, Trigger
@@ -124,7 +124,7 @@ class Work:
         if run.person:
             await self.database.write(turns.name_person, run.id, schedule.targets[0].name)
         elif schedule.but(checked_at=None) != stored.but(checked_at=None) or not stored.checked_at:
-            await self.database.write(schedules.set_facts, [stored], schedule)
+            await self.database.write(facts.set_facts, [stored], schedule)
         if problem:
             return Setback(Outcome.FAILED, problem, halts=True)
         if run.gating:

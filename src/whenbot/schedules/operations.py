@@ -13,7 +13,7 @@ from whenbot.schedules.drafts import Draft, OnlyADraft
 from whenbot.schedules.proposals import Proposal, Revision
 from whenbot.schedules.rights import Act
 from whenbot.schedules.views import NoSuchSchedule, View, Views
-from whenbot.store import schedules
+from whenbot.store import facts, schedules
 from whenbot.store.database import Database
 from whenbot.store.records import Schedule
 from whenbot.store.states import Kind, Status
@@ -198,7 +198,7 @@ class Operations:
         if not person:
             self.views.forget_channels()
         scope = schedules.Scope(platform, workspace, person or None)
-        await self._database.change(schedules.ask_for_check, scope, "" if person else channel)
+        await self._database.change(facts.ask_for_check, scope, "" if person else channel)
 
 
 def _agreed(

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from whenbot.config.errors import BadInput
 from whenbot.schedules import privacy, rights, room, routines, trail, waiting
 from whenbot.schedules.actors import Actor
-from whenbot.store import deliveries, runs, schedules
+from whenbot.store import deliveries, facts, runs, schedules, slots
 from whenbot.store.records import Schedule
 from whenbot.store.states import LIVE, Deed, Outcome, Status
 from whenbot.timing import format_instant
@@ -54,7 +54,7 @@ def cancel(connection: Connection, by: Actor, id: str, now: datetime) -> Schedul
 
 
 def resume(connection: Connection, by: Actor, checked: Schedule, now: datetime) -> Schedule:
-    schedules.set_facts(connection, [checked], checked)
+    facts.set_facts(connection, [checked], checked)
     current = schedules.get(connection, checked.id)
     if current.status not in LIVE:
         raise waiting.ended(current)
@@ -91,7 +91,7 @@ def skip(connection: Connection, by: Actor, id: str, now: datetime) -> Schedule:
     runs.record(connection, current, slot, Outcome.SKIPPED, f"{by.name or 'The operator'} chose to skip it.", now)
     waiting.drop_heads_up(connection, id, "What it was about was skipped.", now)
     trail.note(connection, by, Deed.SKIPPED, current, now, format_instant(slot, current.zone, now))
-    schedules.advance(connection, [(id, current.rule.next_after(slot))])
+    slots.advance(connection, [(id, current.rule.next_after(slot))])
     schedules.set_columns(connection, [id], changed_at=now)
     return schedules.get(connection, id)
 
@@ -115,7 +115,7 @@ def _only_day(of: Schedule, slot: datetime) -> date | None:
 
 def undo(connection: Connection, by: Actor, checked: Schedule, now: datetime) -> Schedule:
     """Takes back a cancel, or else the latest skip that is still to come."""
-    schedules.set_facts(connection, [checked], checked)
+    facts.set_facts(connection, [checked], checked)
     current = waiting.unclaimed(connection, checked.id)
     skipped = runs.skipped_ahead(connection, current.id, now)
     if current.status is Status.CANCELLED:

@@ -9,7 +9,7 @@ from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
 from whenbot.schedules import limits, pauses, room, routines, trail, waiting
 from whenbot.schedules.actors import Actor, whom_to_tell
-from whenbot.store import approvals, deliveries, gates, runs, schedules, switches, turns
+from whenbot.store import approvals, deliveries, facts, gates, runs, schedules, switches, turns
 from whenbot.store.records import Run, Schedule
 from whenbot.store.states import LIVE, Deed, Kind, Outcome, RunStatus, Status, Trigger
 
@@ -85,7 +85,7 @@ def edit(connection: Connection, actor: Actor, edited: Schedule, new_rule: bool,
 
 
 def run_now(connection: Connection, by: Actor, checked: Schedule, now: datetime, queued: Queued | None) -> Schedule:
-    schedules.set_facts(connection, [checked], checked)
+    facts.set_facts(connection, [checked], checked)
     current = schedules.get(connection, checked.id)
     if current.status is Status.CANCELLED:
         raise waiting.ended(current)

@@ -1,26 +1,23 @@
 """Queries on schedules and their places."""
 
 import secrets
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import zip_longest
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
     ColumnElement,
     Connection,
     Select,
-    bindparam,
-    case,
     cast,
     delete,
     func,
     literal,
     or_,
     select,
-    type_coerce,
     update,
 )
 
@@ -38,14 +35,18 @@ _COLUMNS = schedule.c.keys()
 _PLACE_COLUMNS = tuple(Place.model_fields)
 _ROLES = ("targets", "sources", "recipients", "each")
 _NO_PLACES = dict.fromkeys(_ROLES, ())
-_FACTS = ("workspace", "author_name", "pings", "needs_owner", "checked_at")
 _CHUNK = 500
 _BATCH = 5_000
 _AS_CHARACTERS = bytes(ord(_ID_CHARACTERS[byte % len(_ID_CHARACTERS)]) for byte in range(256))
-_AHEAD = cast(schedule.c.heads_up, BigInteger) * 1_000_000
-_WILL_RESUME = schedule.c.resume_at.is_not(None) & unindexed(schedule.c.status == Status.PAUSED)
+HEADS_UP_AHEAD = cast(schedule.c.heads_up, BigInteger) * 1_000_000
 
 _TAKEN = select(schedule.c.id).where(schedule.c.id.in_(batches.each("ids")))
+_PLACES = (
+    select(place.c.schedule_id, place.c.role, *place.c[_PLACE_COLUMNS])
+    .where(place.c.schedule_id.in_(batches.each("ids")))
+    .order_by(place.c.schedule_id, place.c.position)
+)
+_GET = select(schedule).where(schedule.c.id.in_(batches.each("ids")))
 _DROP_PLACES = delete(place).where(place.c.schedule_id.in_(batches.each("ids")))
 
 
@@ -86,7 +87,7 @@ def rewrite(connection: Connection, changed: Sequence[Schedule]) -> None:
     """`save`, for many."""
     for chunk in _chunks(changed):
         bulk.update_all(connection, schedule, _by_column(chunk))
-        _replace_places(connection, chunk)
+        replace_places(connection, chunk)
 
 
 def short_id() -> str:
@@ -96,14 +97,14 @@ def short_id() -> str:
 
 def save(connection: Connection, changed: Schedule) -> Schedule:
     connection.execute(update(schedule).where(schedule.c.id == changed.id), _columns(changed))
-    _replace_places(connection, [changed])
+    replace_places(connection, [changed])
     return changed
 
 
 def set_columns(connection: Connection, ids: Sequence[str], **values: object) -> None:
     if "next_slot" in values:
         slot = values["next_slot"]
-        values["heads_up_at"] = microseconds(slot) - _AHEAD if isinstance(slot, datetime) else None
+        values["heads_up_at"] = microseconds(slot) - HEADS_UP_AHEAD if isinstance(slot, datetime) else None
     connection.execute(update(schedule).where(schedule.c.id.in_(ids)).values(values))
 
 
@@ -112,25 +113,25 @@ def get(connection: Connection, id: str) -> Schedule:
 
 
 def get_many(connection: Connection, ids: Sequence[str]) -> list[Schedule]:
-    return _load(connection, _GET, ids=ids)
+    return load(connection, _GET, ids=ids)
 
 
 def called(connection: Connection, reference: str) -> list[Schedule]:
     """Those with this id or name: live ones first, and then the newest."""
     query = select(schedule).where(or_(schedule.c.id == reference.lower(), schedule.c.name == reference))
-    return _load(connection, query.order_by(schedule.c.status.not_in(LIVE), schedule.c.created_at.desc()))
+    return load(connection, query.order_by(schedule.c.status.not_in(LIVE), schedule.c.created_at.desc()))
 
 
 def listed(connection: Connection, scope: Scope, ended: bool) -> list[Schedule]:
     """The soonest first, and then those with no next slot."""
     query = select(schedule).where(*_listing(scope, ended))
     order = (schedule.c.next_slot.nulls_last(), schedule.c.status.not_in(LIVE), schedule.c.created_at)
-    return _load(connection, query.order_by(*order))
+    return load(connection, query.order_by(*order))
 
 
 def of_kind(connection: Connection, kind: Kind, statuses: Collection[Status]) -> list[Schedule]:
     query = select(schedule).where(schedule.c.kind == kind, schedule.c.status.in_(statuses))
-    return _load(connection, query.order_by(schedule.c.created_at))
+    return load(connection, query.order_by(schedule.c.created_at))
 
 
 def count(connection: Connection, scope: Scope, ended: bool = False) -> int:
@@ -151,7 +152,7 @@ def alike(connection: Connection, new: Schedule) -> list[Schedule]:
     # Nine o'clock on Monday may have a great many.
     crowded = has_more_than(connection, select(literal(1)).where(*then), _CHUNK)
     by, rest = (there, then) if crowded else (then, [])
-    return _load(connection, select(schedule).where(*by, unindexed(*rest, *same)).limit(_CHUNK))
+    return load(connection, select(schedule).where(*by, unindexed(*rest, *same)).limit(_CHUNK))
 
 
 def troubled(connection: Connection, scope: Scope, reader: str, limit: int) -> list[Schedule]:
@@ -159,7 +160,7 @@ def troubled(connection: Connection, scope: Scope, reader: str, limit: int) -> l
     own_dm = has(select(place).where(place.c.schedule_id == schedule.c.id, unindexed(place.c.id == schedule.c.author)))
     in_trouble = unindexed(TROUBLED) if scope.author else TROUBLED
     query = select(schedule).where(*scope.clauses(), in_trouble, (schedule.c.author == reader) | ~own_dm)
-    return _load(connection, query.order_by(schedule.c.changed_at.desc()).limit(limit))
+    return load(connection, query.order_by(schedule.c.changed_at.desc()).limit(limit))
 
 
 def paused_alike(connection: Connection, one: Schedule, reason: str, since: datetime, limit: int) -> int:
@@ -178,108 +179,11 @@ def names_in_use(connection: Connection, names: Collection[str]) -> dict[tuple[s
     return taken
 
 
-_ACTIVE_THERE = (schedule.c.platform == bindparam("platform"), schedule.c.status == Status.ACTIVE)
-_DUE = (
-    select(schedule)
-    .where(*_ACTIVE_THERE, schedule.c.next_slot <= bindparam("soon"))
-    .where(
-        or_(
-            (schedule.c.kind == Kind.MESSAGE) & (schedule.c.options_json == ""),
-            schedule.c.next_slot <= bindparam("now"),
-        )
-    )
-    .order_by(schedule.c.next_slot, schedule.c.created_at)
-    .limit(bindparam("limit"))
-)
-_EARLIEST = select(func.min(schedule.c.next_slot)).where(*_ACTIVE_THERE)
-_PLACES = (
-    select(place.c.schedule_id, place.c.role, *place.c[_PLACE_COLUMNS])
-    .where(place.c.schedule_id.in_(batches.each("ids")))
-    .order_by(place.c.schedule_id, place.c.position)
-)
-_GET = select(schedule).where(schedule.c.id.in_(batches.each("ids")))
-_slots = batches.rows("slots", schedule.c["id", "next_slot"]).subquery()
-_ADVANCE = (
-    update(schedule)
-    .where(schedule.c.id == _slots.c.id)
-    .values(
-        next_slot=_slots.c.next_slot,
-        heads_up_at=type_coerce(_slots.c.next_slot, BigInteger) - _AHEAD,
-        status=case((_slots.c.next_slot.is_(None), Status.FINISHED), else_=schedule.c.status),
-    )
-)
-
-
-def due(connection: Connection, platform: str, now: datetime, soon: datetime, limit: int) -> list[Schedule]:
-    """Those due by `now`, and plain messages due by `soon`."""
-    return _load(connection, _DUE, platform=platform, now=now, soon=soon, limit=limit)
-
-
-def earliest_slot(connection: Connection, platform: str) -> datetime | None:
-    earliest: datetime | None = connection.execute(_EARLIEST, {"platform": platform}).scalar_one()
-    return earliest
-
-
-_ALARMS = select(
-    *(
-        select(func.min(column))
-        .where(schedule.c.platform == bindparam("platform"), column.is_not(None))
-        .scalar_subquery()
-        for column in schedule.c["heads_up_at", "resume_at"]
-    )
-)
-
-
-def next_alarm(connection: Connection, platform: str) -> datetime | None:
-    """When the next heads-up is due, or the next pause ends."""
-    return min(filter(None, connection.execute(_ALARMS, {"platform": platform}).one()), default=None)
-
-
-def reached(
-    connection: Connection, alarm: Literal["heads_up_at", "resume_at"], platform: str, now: datetime, limit: int
-) -> list[Schedule]:
-    query = select(schedule).where(schedule.c.platform == platform, schedule.c[alarm] <= now)
-    return _load(connection, query.order_by(schedule.c[alarm]).limit(limit))
-
-
-def advance(connection: Connection, next_slots: Iterable[tuple[str, datetime | None]]) -> None:
-    """Moves each schedule to its next slot, or finishes it if it has none."""
-    connection.execute(_ADVANCE, {"slots": next_slots})
-
-
-def unchecked(connection: Connection, platform: str, before: datetime, limit: int) -> list[Schedule]:
-    """Those that ask for a check of their author's rights, or else any that may fire and have had none since."""
-    # In this order, those that one check can settle come together.
-    ours = select(schedule).join(place).where(schedule.c.platform == platform, place.c.position == 0)
-    ours = ours.order_by(place.c.id, schedule.c.author).limit(limit)
-    asking = ours.where(schedule.c.status.in_(LIVE), schedule.c.checked_at.is_(None))
-    stale = ours.where(schedule.c.status == Status.ACTIVE, schedule.c.checked_at < before)
-    resting = ours.where(_WILL_RESUME, unindexed(schedule.c.checked_at < before))
-    return _load(connection, asking) or _load(connection, stale) or _load(connection, resting)
-
-
-def set_facts(connection: Connection, of: Sequence[Schedule], checked: Schedule) -> list[str]:
-    """Gives these schedules what a check found. Returns their ids, less any that were edited meanwhile."""
-    versions = {one.id: one.version for one in of}
-    current = connection.execute(select(schedule.c.id, schedule.c.version).where(schedule.c.id.in_(versions)))
-    if ids := [id for id, version in current if versions[id] == version]:
-        set_columns(connection, ids, **{fact: getattr(checked, fact) for fact in _FACTS})
-        _replace_places(connection, [checked.but(id=id) for id in ids])
-    return ids
-
-
-def ask_for_check(connection: Connection, scope: Scope, channel: str) -> None:
-    which = [*scope.clauses(), (schedule.c.status == Status.ACTIVE) | _WILL_RESUME]
-    if channel:
-        which = [schedule.c.id.in_(select(place.c.schedule_id).where(place.c.id == channel)), unindexed(*which)]
-    connection.execute(update(schedule).where(*which).values(checked_at=None))
-
-
 def _listing(scope: Scope, ended: bool) -> list[ColumnElement[bool]]:
     return scope.clauses() if ended else [*scope.clauses(), unindexed(schedule.c.status.in_(LIVE))]
 
 
-def _load(connection: Connection, query: Select[Any], **parameters: object) -> list[Schedule]:
+def load(connection: Connection, query: Select[Any], **parameters: object) -> list[Schedule]:
     rows = connection.execute(query, parameters).all()
     found = {row[0]: dict(zip(_COLUMNS, row, strict=True), **_NO_PLACES) for row in rows}
     for id, role, *cells in connection.execute(_PLACES, {"ids": found}).all() if found else ():
@@ -306,7 +210,7 @@ def _chunks(schedules: Sequence[Schedule]) -> Iterator[Sequence[Schedule]]:
     return (schedules[start : start + _BATCH] for start in range(0, len(schedules), _BATCH))
 
 
-def _replace_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
+def replace_places(connection: Connection, schedules: Sequence[Schedule]) -> None:
     connection.execute(_DROP_PLACES, {"ids": [record.id for record in schedules]})
     bulk.insert_all(connection, place, _places_by_column(schedules))
 
