@@ -6,6 +6,8 @@ from tests.bot import id_in, on
 from tests.forms import fill
 from tests.rows import Rows
 from tests.stages.model import Call
+from whenbot.schedules import privacy
+from whenbot.store import runs
 
 pytestmark = on("slack")
 
@@ -68,3 +70,37 @@ async def test_only_an_owner_forgets_a_flow(stage):
     await stage.command("owner", "flows save {name: note, steps: [{id: a, tool: search_memory, with: {query: x}}]}")
     assert "Only an owner" in (await stage.command("member", "flows forget note")).text
     assert "Forgot note" in (await stage.command("owner", "flows forget note")).text
+
+
+async def test_a_recipient_has_the_history_and_result_of_what_was_sent_to_them(stage, bot, model):
+    id = id_in(await stage.command("member", f"prompt every hour to {stage.tag('other')}: cheer them up"))
+    model.script.append("Well done")
+    await bot.settle(hours=1)
+    assert "Well done" in (await stage.command("other", f"result {id}")).text
+    assert "no runs" not in (await stage.command("other", f"history {id}")).text
+
+
+async def test_a_new_recipient_does_not_get_what_the_author_had_sent_to_themselves(stage, bot, model):
+    id = id_in(await stage.command("member", "prompt every hour to me: think aloud"))
+    model.script.append("I may resign")
+    await bot.settle(hours=1)
+    assert "Changed" in (await stage.command("member", f"edit {id} {stage.tag('other')}")).text
+    assert "no result" in (await stage.command("other", f"result {id}")).text
+    assert "no runs" in (await stage.command("other", f"history {id}")).text
+
+
+async def test_a_run_that_read_the_author_s_dm_stays_theirs_once_that_source_is_gone(stage, bot):
+    id = id_in(await stage.command("member", f"prompt every hour to {stage.tag('other')}: cheer them up"))
+    member, other = stage.ids["member"], stage.ids["other"]
+    await Rows(bot).run(await bot.only(), circle=f"{member} {other}", sources_read=f" {member} ", result="Hello")
+    assert "no result" in (await stage.command("other", f"result {id}")).text
+    assert "no runs" in (await stage.command("other", f"history {id}")).text
+
+
+@pytest.mark.parametrize("outcome", ["succeeded", "failed"])
+async def test_an_owner_who_receives_it_reads_only_what_was_posted(stage, bot, outcome):
+    await stage.command("member", f"prompt every hour to {stage.tag('owner')}: cheer them up")
+    rows, schedule = Rows(bot), await bot.only()
+    id = await rows.run(schedule, outcome, circle=f"{stage.ids['member']} {stage.ids['owner']}", result="Hello")
+    asked = await rows.actor("owner"), schedule, await bot.database.read(runs.get, id), ()
+    assert (privacy.can_read_result(*asked), privacy.can_read_workings(*asked)) == (outcome == "succeeded", False)

@@ -38,16 +38,28 @@ def can_see_run(actor: Actor, schedule: Schedule, run: Run, channels: Collection
     if run.viewer and run.viewer != actor.id:
         return False
     if not is_author(actor, schedule):
-        return in_circle(actor, run.circle, channels)
+        return in_circle(actor, run.circle, channels) or _was_for(actor, schedule, run, channels)
     return actor.is_owner or bool(run.person) or _is_authors(actor, schedule, run, channels)
 
 
 def can_read_result(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
     if (only_for := run.viewer or run.person) and only_for != actor.id:
         return False
+    if run.outcome is Outcome.SUCCEEDED and _was_for(actor, schedule, run, channels):
+        return True
     if not (is_author(actor, schedule) and actor.uses_agents):
         return in_circle(actor, run.circle, channels) and (actor.is_owner or run.outcome is Outcome.SUCCEEDED)
     return actor.is_owner or _is_authors(actor, schedule, run, channels)
+
+
+def _was_for(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
+    """A granted author is in the circle of what they send to someone else, which must not shut that person out."""
+    sources = {*(one.id for one in schedule.sources), *(run.sources_read or "").split()}
+    if schedule.needs_owner or is_author(actor, schedule) or schedule.author in sources:
+        return False
+    receives_it = any(one.id == actor.id for one in schedule.targets + schedule.recipients + schedule.each)
+    did_then = actor.id in (run.circle or "").split()
+    return receives_it and did_then and in_circle(actor, run.circle, {*channels, schedule.author})
 
 
 def _is_authors(author: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
@@ -62,7 +74,8 @@ def _is_authors(author: Actor, schedule: Schedule, run: Run, channels: Collectio
 
 def can_read_workings(actor: Actor, schedule: Schedule, run: Run, channels: Collection[str]) -> bool:
     """Its trace and its gate's findings, which hold more than it posted. Only a run with a result has a circle."""
-    vouched = is_author(actor, schedule) or (actor.is_owner and run.circle is not None)
+    inside = run.circle is not None and in_circle(actor, run.circle, channels)
+    vouched = is_author(actor, schedule) or (actor.is_owner and inside)
     return actor.uses_agents and vouched and can_read_result(actor, schedule, run, channels)
 
 
