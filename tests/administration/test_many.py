@@ -6,7 +6,7 @@ from sqlalchemy import event
 
 from tests.bot import id_in, on
 from tests.rows import Rows
-from whenbot.schedules import pauses
+from whenbot.schedules import bulk, pauses
 from whenbot.store import entries, schedules
 
 
@@ -175,3 +175,40 @@ async def test_what_the_platform_cannot_vouch_for_is_resumed_and_checked_later(s
     stage.server.spoil("conversations.info", "429:60")
     await stage.click("member", question, "Resume 2")
     assert [(one.status, one.checked_at) for one in await bot.stored()] == [("active", None)] * 2
+
+
+async def paused_in_many_channels(stage, authors):
+    """One message in a channel of its own for each name. Gives their ids, and the question about resuming them."""
+    ids = []
+    for number, author in enumerate(authors):
+        stage.slack.add_channel(f"room{number}", ["admin", author, "whenbot"])
+        ids.append(id_in(await stage.command(author, f'remind <#{stage.ids[f"room{number}"]}> every hour "tick"')))
+    await stage.click("admin", await stage.command("admin", "pause all"), f"Pause {len(ids)}")
+    return ids, await stage.command("admin", "resume all")
+
+
+@on("slack")
+async def test_resuming_in_many_channels_checks_a_few_and_leaves_the_rest_to_the_auditor(stage, bot):
+    _, question = await paused_in_many_channels(stage, ["member"] * 25)
+    before = {method: len(stage.server.called(method)) for method in ("users.info", "conversations.info")}
+    await stage.click("admin", question, "Resume 25")
+    assert all(len(stage.server.called(method)) - count <= 18 for method, count in before.items())
+    resumed = await bot.stored()
+    assert ({one.status for one in resumed}, sum(one.checked_at is None for one in resumed)) == ({"active"}, 10)
+
+
+@on("slack")
+async def test_someone_who_has_left_is_caught_after_the_checks_of_places_have_run_out(stage, bot, monkeypatch):
+    monkeypatch.setattr(bulk, "_MOST_PLACES", 2)
+    ids, question = await paused_in_many_channels(stage, ["other"] * 4 + ["member"] * 3)
+    await stage.remove("member")
+    await stage.click("admin", question, "Resume 7")
+    assert await statuses(bot) == dict(zip(ids, ["active"] * 4 + ["paused"] * 3, strict=True))
+
+
+@on("slack")
+async def test_authors_beyond_the_limit_are_left_to_the_auditor(stage, bot, monkeypatch):
+    monkeypatch.setattr(bulk, "_MOST_AUTHORS", 1)
+    ids, question = await paused_in_many_channels(stage, ["member", "other", "other"])
+    await stage.click("admin", question, "Resume 3")
+    assert [(one.id, one.status) for one in await bot.stored() if not one.checked_at] == [(ids[0], "active")]

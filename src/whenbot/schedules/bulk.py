@@ -15,13 +15,16 @@ from whenbot.schedules.checks import Checks
 from whenbot.schedules.finding import Finder
 from whenbot.schedules.rights import Act
 from whenbot.schedules.tally import FEW, MANY, Tally, in_batches
-from whenbot.schedules.vetting import vet_again, what_is_vetted
+from whenbot.schedules.vetting import author_of, check_author, vet_places, what_is_vetted, workspace_to_search
 from whenbot.store import entries, finding, schedules, standing
 from whenbot.store.database import Database
 from whenbot.store.finding import Filter
 from whenbot.store.records import Entry, Schedule
 from whenbot.store.states import Deed, Status
 
+# Slack allows 100 look-ups of a person a minute and 50 of a channel. A place takes one of each, and the auditor
+# checks 30 places a minute.
+_MOST_AUTHORS, _MOST_PLACES = 40, 15
 _SET_BY_A_PAUSE = ("status", "next_slot", "reason", "changed_at", "paused_at", "resume_at")
 THEIR_OWN_PAUSE = "Someone else paused it, as its author or recipient. `resume ID` starts it all the same."
 NEVER_STARTED = "It has never been started, like a copy or a draft. `resume ID` starts it."
@@ -103,22 +106,50 @@ class Bulk:
     async def _vetted(self, ids: Sequence[str], now: datetime) -> dict[Hashable, Schedule | str]:
         """For each sort of message among them: one with fresh facts, or what stands in its way.
 
-        Whatever uses tools is checked as it runs. Once the platform gives no answer, the rest are left to the auditor.
+        Those beyond the limits, or for which the platform gives no answer, are left to the auditor.
         """
-        adapters, settings = self.checks.adapters, self.checks.settings
         answers: dict[Hashable, Schedule | str] = {}
+        allowance = _MOST_PLACES
+        for one, author in await self._with_authors(await self._sorts(ids)):
+            try:
+                check_author(author, one)
+                if len(one.places) <= allowance:
+                    allowance -= len(one.places)
+                    adapter = self.checks.adapters[one.platform]
+                    answers[what_is_vetted(one)] = await vet_places(adapter, author, one, now)
+            except (BadInput, NotAllowed, PlatformError) as error:
+                if isinstance(error, PlatformError) and error.fault is not Fault.TARGET:
+                    allowance = 0
+                else:
+                    answers[what_is_vetted(one)] = str(error)
+        return answers
+
+    async def _sorts(self, ids: Sequence[str]) -> list[Schedule]:
+        """One of each. What uses tools is checked as it runs, and the auditor finds an import's workspace."""
+        adapters = self.checks.adapters
+        sorts: dict[Hashable, Schedule] = {}
         for batch in in_batches(ids, MANY) if adapters else ():
             for one in await self.database.read(finding.in_order, batch):
-                adapter = adapters.get(one.platform)
-                if adapter is None or one.uses_tools or (alike := what_is_vetted(one)) in answers:
-                    continue
-                try:
-                    answers[alike] = await vet_again(adapter, self.database, settings, one, now, prepare=False)
-                except (BadInput, NotAllowed, PlatformError) as error:
-                    if isinstance(error, PlatformError) and error.fault is not Fault.TARGET:
-                        return answers
-                    answers[alike] = str(error)
-        return answers
+                if one.platform in adapters and one.workspace and not one.uses_tools:
+                    sorts.setdefault(what_is_vetted(one), one)
+        return list(sorts.values())
+
+    async def _with_authors(self, sorts: Sequence[Schedule]) -> list[tuple[Schedule, Actor]]:
+        """Less those whose author was not looked up."""
+        theirs: dict[Hashable, list[Schedule]] = defaultdict(list)
+        for one in sorts:
+            theirs[one.platform, workspace_to_search(one), one.author].append(one)
+        found: list[tuple[Schedule, Actor]] = []
+        for some in sorted(theirs.values(), key=len, reverse=True)[:_MOST_AUTHORS]:
+            adapter = self.checks.adapters[some[0].platform]
+            try:
+                author = await author_of(adapter, self.database, self.checks.settings, some[0])
+            except PlatformError as error:
+                if error.fault is not Fault.TARGET:
+                    break
+            else:
+                found += [(one, author) for one in some]
+        return found
 
 
 async def pause_all(

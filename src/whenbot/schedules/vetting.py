@@ -61,15 +61,29 @@ async def vet_again(
 ) -> Schedule:
     """The same for a saved schedule, whose author may be gone. `prepare` checks the bot's own access too."""
     workspace, found = (schedule.workspace, {}) if schedule.workspace else await _locate(adapter, schedule.targets[0])
-    where = workspace_to_search(schedule.but(workspace=workspace))
-    author = await identify(adapter, database, settings, where, schedule.author) if schedule.author else OPERATOR
+    located = schedule.but(workspace=workspace)
+    author = await author_of(adapter, database, settings, located)
+    check_author(author, schedule)
+    return await _Vetting(adapter, author, workspace_to_search(located), prepare, found).check(located, now)
+
+
+async def author_of(adapter: Adapter, database: Database, settings: Settings, schedule: Schedule) -> Actor:
+    where = workspace_to_search(schedule)
+    return await identify(adapter, database, settings, where, schedule.author) if schedule.author else OPERATOR
+
+
+def check_author(author: Actor, schedule: Schedule) -> None:
     if author.role is Role.OUTSIDER:
         raise NotAllowed(rights.AUTHOR_LEFT)
     if author.is_blocked:
         raise NotAllowed(rights.AUTHOR_BLOCKED)
     if rights.takes_an_owner(author, schedule) and not author.is_owner:
         raise NotAllowed(rights.NO_LONGER_OWNER)
-    return await _Vetting(adapter, author, where, prepare, found).check(schedule.but(workspace=workspace), now)
+
+
+async def vet_places(adapter: Adapter, author: Actor, schedule: Schedule, now: datetime) -> Schedule:
+    """The rest of `vet_again`, for an author who has been checked. The bot's own access is left aside."""
+    return await _Vetting(adapter, author, workspace_to_search(schedule), prepare=False).check(schedule, now)
 
 
 def what_is_vetted(one: Schedule) -> Hashable:
