@@ -252,9 +252,36 @@ async def test_among_many_schedules_chat_gives_totals_and_those_that_stand_out(s
     for schedule in (costly, secret, elsewhere):
         await rows.charge(schedule.id, 2)
     assert "By agent" in (await stage.command("admin", "report")).text
-    await rows.schedule(status="finished")
+    await rows.schedule()
     text = (await stage.command("admin", "report")).text
     assert "3 runs · 66.7% success · $2" in text
     assert text.index(failing.id) < text.index(unwoken.id) < text.index(costly.id)
     assert not any(one.id in text for one in (plain, secret, elsewhere))
     assert "from 1 to" in (await stage.command("admin", "report 999999999")).text
+
+
+async def test_ended_schedules_bring_on_the_outline_only_by_their_runs_in_the_period(stage, rows, monkeypatch):
+    monkeypatch.setattr(outlines, "_MANY", 2)
+    monkeypatch.setattr(outlines, "_MANY_RUNS", 3)
+    live = await rows.schedule()
+    await rows.run(live)
+    for _ in range(3):
+        await rows.run(await rows.schedule("message", status="finished"), slot=START - 72 * HOUR)
+    assert "By agent" in (await stage.command("owner", "report 2")).text
+    assert "In all" in (await stage.command("owner", "report 4")).text
+
+
+async def test_a_few_schedules_keep_the_whole_report_however_often_they_ran(stage, rows, monkeypatch):
+    monkeypatch.setattr(outlines, "_MANY_RUNS", 0)
+    await rows.run(await rows.schedule())
+    assert "By agent" in (await stage.command("owner", "report")).text
+
+
+async def test_an_outline_is_titled_by_the_days_that_all_its_figures_cover(stage, rows, monkeypatch):
+    monkeypatch.setattr(outlines, "_MANY", 0)
+    one = await rows.schedule()
+    await rows.charge(one.id, 2, at=START - 24 * HOUR - SECOND)
+    await rows.charge(one.id, 5, at=START - 500 * 24 * HOUR)
+    for days, title in ((1, "yesterday"), (30, "the 30 days before"), (1000, "the 365 days before")):
+        text = (await stage.command("owner", f"report {days}")).text
+        assert (f"Today and {title}" in text, text.count("$2")) == (True, 2)

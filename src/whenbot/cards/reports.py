@@ -38,7 +38,9 @@ def outline_card(outline: Outline) -> Card:
     if some:
         lines += [(Strong("Failing, never woken or costliest"),), *(_schedule_line(one, 30) for one in some)]
     lines.append(prose("There are too many to go through here. `whenbot report` shows each agent and schedule."))
-    return Card(_title(outline.standing_out), lines=tuple(lines))
+    earlier = len(outline.trends.days) - 1
+    title = "Today and " + ("yesterday" if earlier == 1 else f"the {earlier} days before")
+    return Card(title, lines=tuple(lines))
 
 
 def as_json(report: Report) -> dict[str, Any]:

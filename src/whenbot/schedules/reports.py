@@ -85,10 +85,14 @@ def start_of(days: int, now: datetime) -> datetime:
     return now - timedelta(days=days)
 
 
-async def report(
-    database: Database, views: Views, actor: Actor, days: int, now: datetime, only: tuple[str, ...] | None = None
+async def report(database: Database, views: Views, actor: Actor, days: int, now: datetime) -> Report:
+    return await report_since(database, views, actor, start_of(days, now), now)
+
+
+async def report_since(
+    database: Database, views: Views, actor: Actor, since: datetime, now: datetime, only: tuple[str, ...] | None = None
 ) -> Report:
-    among, since = figures.Among(rights.scope(actor), only), start_of(days, now)
+    among = figures.Among(rights.scope(actor), only)
     runs = await database.read(figures.runs, among, since, now)
     spend = await database.read(figures.spend, among, since, now)
     gated = await database.read(figures.perhaps_gated, among)
@@ -101,7 +105,7 @@ async def report(
     readable = [view.schedule for view in seen if view.readable]
     by_agent, by_schedule = await asyncio.to_thread(_add_up, readable, by_id, spend, never_woken)
     conversations = spend.get("", Spent()) if actor.is_operator else None
-    return Report(days, since, now, by_agent, by_schedule, conversations, len(seen) - len(readable))
+    return Report((now - since).days, since, now, by_agent, by_schedule, conversations, len(seen) - len(readable))
 
 
 def _by_schedule(runs: Iterable[Alike]) -> dict[str, list[Alike]]:

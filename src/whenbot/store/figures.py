@@ -7,7 +7,7 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, Select, case, func
 
 from whenbot.store import batches
 from whenbot.store.charges import Spent
-from whenbot.store.planning import has, unindexed
+from whenbot.store.planning import has, has_more_than, unindexed
 from whenbot.store.schedules import Scope
 from whenbot.store.states import LIVE, DeliveryStatus, GateAnswer, Kind, Outcome, Trigger
 from whenbot.store.tables import TROUBLED, charge, delivery, gate_state, run, schedule
@@ -97,6 +97,16 @@ def never_woken(connection: Connection, among: Among) -> dict[str, int]:
         run.c.schedule_id == gates.schedule_id, run.c.id >= gates.first, OWN_RUN, run.c.gate != GateAnswer.ASLEEP
     )
     return dict(connection.execute(select(gates.schedule_id, checks.scalar_subquery())).all())
+
+
+def more_live_than(connection: Connection, scope: Scope, number: int) -> bool:
+    return has_more_than(connection, Among(scope).ids.where(schedule.c.status.in_(LIVE)), number)
+
+
+def more_runs_than(connection: Connection, scope: Scope, since: datetime, number: int) -> bool:
+    """Counting only those with a slot, which takes only indexes."""
+    theirs = select(run.c.slot).where(run.c.schedule_id.in_(Among(scope).ids), run.c.slot >= since)
+    return has_more_than(connection, theirs, number)
 
 
 def standing_out(connection: Connection, scope: Scope, since: datetime, each: int) -> tuple[str, ...]:
