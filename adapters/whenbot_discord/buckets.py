@@ -51,9 +51,10 @@ class _Bucket(Ratelimit):
 
     def update(self, response: aiohttp.ClientResponse, *, use_clock: bool = False) -> None:
         counted, self.dirty = self.remaining, False
+        in_window = self.expires is not None and self._loop.time() < self.expires
         super().update(response, use_clock=use_clock)
-        # Discord's count may lack the requests that are still on their way.
-        if self.outgoing > 1:
+        # Discord's count may lack the requests that are still on their way, and those whose answers overtook this one.
+        if in_window or self.outgoing > 1:
             self.remaining = min(self.remaining, counted)
 
     async def __aexit__(self, *_: object) -> None:

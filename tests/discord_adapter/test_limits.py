@@ -1,6 +1,10 @@
 """The rate limits that Discord's headers announce."""
 
 import asyncio
+from types import SimpleNamespace
+
+import discord
+import pytest
 
 from tests.discord_adapter.running import KEY, refusal
 from whenbot.platforms.posts import Address, Fault, Post
@@ -34,3 +38,21 @@ async def test_a_short_wait_is_sat_out(stage, adapter):
     to = Address(stage.ids["eng"])
     await asyncio.gather(*(adapter.send(to, Post("Hello"), f"{number:021}", 0) for number in range(10)))
     assert (len(stage.seen), stage.rest.limits.refused) == (10, 0)
+
+
+async def test_an_answer_that_was_overtaken_gives_back_no_spent_request(adapter):
+    bucket = adapter.client.http.get_ratelimit("a route")
+
+    async def answer(remaining):
+        headers = {"X-Ratelimit-Limit": "5", "X-Ratelimit-Remaining": str(remaining), "X-Ratelimit-Reset-After": "300"}
+        bucket.update(SimpleNamespace(headers=headers))
+        await bucket.__aexit__()
+
+    await bucket.acquire()
+    await answer(4)
+    for _ in range(4):
+        await bucket.acquire()
+    for remaining in (2, 1, 0, 3):
+        await answer(remaining)
+    with pytest.raises(discord.RateLimited):
+        await bucket.acquire()
