@@ -57,3 +57,11 @@ def pieces(text: str) -> Iterator[str | Mention]:
 
 def mentions_in(text: str) -> list[Mention]:
     return [piece for piece in pieces(text) if isinstance(piece, Mention)]
+
+
+def without_channel_labels(text: str) -> str:
+    if "<#" not in text:
+        return text
+    return _MENTION.sub(
+        lambda match: f"<#{match['id']}>" if match["kind"] == "#" and "|" in match[0] else match[0], text
+    )

@@ -6,6 +6,7 @@ from datetime import datetime
 from pydantic import JsonValue
 
 from whenbot.config.errors import BadInput, concerning
+from whenbot.platforms.mentions import without_channel_labels
 from whenbot.platforms.posts import File
 from whenbot.schedules import late, limits, references, rights
 from whenbot.schedules.actors import Actor
@@ -58,7 +59,7 @@ def with_clauses(actor: Actor, schedule: Schedule, clauses: Clauses, files: tupl
         changes["recipients"] = _places(actor, clauses.recipients, limits.RECIPIENTS, "people and channels to message")
     if clauses.each is not None:
         changes["each"] = _places(actor, clauses.each, limits.EACH, "people and groups", groups=True)
-    return schedule.but(**changes) if changes else schedule
+    return _unlabelled(schedule.but(**changes) if changes else schedule)
 
 
 def completed(actor: Actor, schedule: Schedule) -> Schedule:
@@ -66,6 +67,7 @@ def completed(actor: Actor, schedule: Schedule) -> Schedule:
     check_settings(schedule)
     if not schedule.uses_tools:
         return schedule.but(sources=()) if schedule.sources else schedule
+    schedule = _unlabelled(schedule)  # a saved prompt's text has only now been filled in
     if any(one.platform != schedule.platform for one in schedule.recipients + schedule.each):
         how = " Give it a target there, with --to." if actor.is_operator else ""
         raise BadInput(f"The people that it messages or runs for must be on its own platform.{how}")
@@ -151,6 +153,30 @@ def _places(actor: Actor, written: Sequence[str], most: int, what: str, groups: 
     if len(written) > most:
         raise BadInput(f"That names {len(written):,} {what}, and a schedule can have {most}.")
     return tuple(dict.fromkeys(references.target_of(actor, one, groups) for one in written))
+
+
+def _unlabelled(schedule: Schedule) -> Schedule:
+    """A channel's label serves only to read a target. Slack gives it in some requests alone, and it may be private."""
+    if "<#" not in schedule.text + schedule.options_json + schedule.extras_json:
+        return schedule
+    options, extras = schedule.options, schedule.extras
+    steps = _without_labels(options.model_dump(mode="json", include={"gate", "context", "routes"}))
+    typed = Options.model_validate(steps)
+    options = options.model_copy(update={name: getattr(typed, name) for name in typed.model_fields_set})
+    lines = {name: without_channel_labels(getattr(extras, name)) for name in ("description", "above")}
+    return schedule.but(
+        text=without_channel_labels(schedule.text),
+        options_json=options.dumps(),
+        extras_json=extras.model_copy(update=lines).dumps(),
+    )
+
+
+def _without_labels(value: JsonValue) -> JsonValue:
+    if isinstance(value, dict):
+        return {key: _without_labels(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_labels(item) for item in value]
+    return without_channel_labels(value) if isinstance(value, str) else value
 
 
 def _owners_words(schedule: Schedule) -> str:
