@@ -1,9 +1,10 @@
-"""Finds people and channels. Members are always fetched; servers and their roles are kept fresh by the gateway."""
+"""Finds people and channels. Each request fetches members afresh; the gateway keeps servers and roles fresh."""
 
 import re
 
 import discord
 
+from whenbot.platforms import lookups
 from whenbot.platforms.directory import Channel, Person, Role, personal_workspace
 from whenbot.platforms.posts import Fault, PlatformError
 from whenbot_discord import faults
@@ -51,7 +52,7 @@ def role_of(user: discord.User | discord.Member) -> Role:
 
 async def fetch_member(guild: discord.Guild, person: int) -> discord.Member | None:
     try:
-        return await guild.fetch_member(person)
+        return await lookups.once(("member", guild.id, person), lambda: guild.fetch_member(person))
     except discord.NotFound as error:
         if error.code not in (faults.UNKNOWN_MEMBER, faults.UNKNOWN_USER):
             raise
@@ -70,11 +71,13 @@ async def find_channel(client: discord.Client, workspace: str, reference: str) -
 
 
 async def fetch_place(client: discord.Client, channel: str) -> Place | None:
-    """None if the bot cannot see it. Always fetched, since archived threads and DMs are in no cache."""
+    """None if the bot cannot see it."""
     if (number := snowflake(channel)) is None:
         return None
+    place: object = _kept(client, number)
     try:
-        place = await client.fetch_channel(number)
+        if place is None:
+            place = await lookups.once(("place", number), lambda: client.fetch_channel(number))
     except (discord.NotFound, discord.Forbidden) as error:
         if not error.code:
             raise
@@ -85,6 +88,17 @@ async def fetch_place(client: discord.Client, channel: str) -> Place | None:
         return None
     _require_available(place.guild)
     return place if place.permissions_for(place.guild.me).view_channel else None
+
+
+def _kept(client: discord.Client, channel: int) -> discord.abc.GuildChannel | None:
+    """A list can ask about every channel of a server, and a connected gateway reports each change to those.
+
+    It keeps no such track of threads and DMs. What decides a post or a save is fetched all the same.
+    """
+    if not (lookups.are_together() and getattr(client, "is_listening", False)):
+        return None
+    place = client.get_channel(channel)
+    return place if isinstance(place, discord.abc.GuildChannel) else None
 
 
 async def require_place(client: discord.Client, channel: str) -> Place:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import discord
 
+from whenbot.platforms import lookups
 from whenbot.platforms.directory import Access, Channel, Role
 from whenbot.platforms.mentions import Mention, Mentioned
 from whenbot.platforms.posts import Fault, PlatformError
@@ -84,7 +85,7 @@ async def _held(place: ServerPlace, member: discord.Member) -> discord.Permissio
     # The SDK ignores who belongs to a private thread.
     if isinstance(place, discord.Thread) and place.is_private() and not held.manage_threads:
         try:
-            await place.fetch_member(member.id)
+            await lookups.once(("thread member", place.id, member.id), lambda: place.fetch_member(member.id))
         except discord.NotFound as error:
             if error.code != faults.UNKNOWN_MEMBER:
                 raise

@@ -4,6 +4,7 @@ import pytest
 
 from tests.bot import id_in, on
 from tests.rows import Rows
+from tests.stages.discord.gateway import GUILDS
 from whenbot.chat import audits, bulk, erasure, finding, policies, transfers
 from whenbot.schedules.administration import Administration
 from whenbot.store import schedules
@@ -136,3 +137,25 @@ async def test_a_command_without_what_it_needs_shows_its_usage(stage, bot):
     usages |= {"quota": "quota members 50", "Log": "log off", "search": "search payroll", "export json": "export csv"}
     for typed, usage in usages.items():
         assert usage in (await stage.dm("owner", typed)).text
+
+
+@pytest.mark.parametrize("stage", ["discord"], indirect=True)
+async def test_a_search_of_many_channels_asks_discord_only_about_the_searcher(stage, bot):
+    rows, planted = Rows(bot), []
+    for name in (f"room{n}" for n in range(6)):
+        id = stage.ids[name] = stage.world.add_channel(name)
+        stage.gateway.dispatch("CHANNEL_CREATE", stage.world.channels[id], GUILDS)
+        planted.append((await rows.schedule("message", "member", name, text="standup notes")).id)
+
+    async def found():
+        stage.rest.requests.clear()
+        text = (await stage.command("owner", "search standup")).text
+        fetched = [route for method, route, _ in stage.rest.requests if method == "GET"]
+        assert set(fetched) == {"/guilds/{guild_id}/members/{user_id}"}
+        assert len(fetched) <= 3
+        return {id for id in planted if id in text}
+
+    assert await found() == set(planted)
+    await stage.remove("owner", "room0")
+    assert await found() == set(planted[1:])
+    assert len(await stage.suggestions("owner", "show standup")) == len(planted) - 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from whenbot.config.errors import BadInput
 from whenbot.config.secrecy import UNSENDABLE
+from whenbot.platforms import lookups
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Channel
 from whenbot.platforms.mentions import Mention, pieces
@@ -30,6 +31,10 @@ class Finder:
 
     async def page(self, actor: Actor, filter: Filter) -> Page:
         """An offset beyond the end gives the last page."""
+        with lookups.together():
+            return await self._page(actor, filter)
+
+    async def _page(self, actor: Actor, filter: Filter) -> Page:
         among = self._selection(actor, filter)
         if filter.limit and filter.is_revealing and not actor.is_operator:
             # Most often the first matches fill the page, and the channels of the rest need not be looked up.

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
+from whenbot.platforms import lookups
 from whenbot.platforms.adapter import Adapter
 from whenbot.platforms.directory import Role
 from whenbot.schedules import budgets, privacy, rights
@@ -126,7 +127,8 @@ class Views:
 
     async def readable(self, actor: Actor, ids: Collection[str], public: Collection[str] = ()) -> set[str]:
         """Those that are channels that the actor can read. `public` are taken to be so without asking."""
-        answers = await asyncio.gather(*(self._reads(actor, id, id in public) for id in ids))
+        with lookups.together():
+            answers = await asyncio.gather(*(self._reads(actor, id, id in public) for id in ids))
         return {id for id, reads in zip(ids, answers, strict=True) if reads}
 
     def forget_channels(self) -> None:
@@ -163,8 +165,9 @@ class Views:
         past = await self._database.read(runs.history, scope, id, limit, not folded)
         idle = await self._database.read(gates.idle, scope, id, _FOLDED) if folded else []
         ids = {*(one.run.schedule for one in past), *(one.schedule_id for one in idle)}
-        by_id = await self.by_id(actor, ids, known)
-        shown = await self.shown(actor, by_id, past)
+        with lookups.together():
+            by_id = await self.by_id(actor, ids, known)
+            shown = await self.shown(actor, by_id, past)
         return History(by_id, tuple(shown), tuple(one for one in idle if by_id[one.schedule_id].readable))
 
     async def by_id(self, actor: Actor, ids: Collection[str], known: Sequence[View]) -> dict[str, View]:
