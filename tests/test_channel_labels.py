@@ -1,11 +1,9 @@
 """Slack names a channel beside its id in a slash command, and not in a mention. The name is never saved."""
 
-import pytest
-
-from tests.bot import id_in
+from tests.bot import id_in, on
 from whenbot.platforms.mentions import without_channel_labels
 
-on_slack = pytest.mark.parametrize("stage", ["slack"], indirect=True)
+on_slack = on("slack")
 
 
 @on_slack

@@ -7,6 +7,7 @@ from datetime import datetime
 from whenbot.config.definitions import AgentDefinition
 from whenbot.config.errors import BadInput
 from whenbot.config.settings import Settings
+from whenbot.platforms.mentions import without_channel_labels
 from whenbot.schedules import budgets, limits, privacy, rights, saved
 from whenbot.schedules.actors import Actor
 from whenbot.schedules.operations import Operations
@@ -37,7 +38,7 @@ class Keeping:
         limits.check_text(Kind.PROMPT, text)
         if len((await self.prompts(actor)).keys() - {name}) >= _MOST_PROMPTS:
             raise BadInput(f"There are {_MOST_PROMPTS} saved prompts, which is the limit. Forget one first.")
-        await self.database.write(saved_prompts.save, name, text)
+        await self.database.write(saved_prompts.save, name, without_channel_labels(text))
         followers = await self.database.read(saved_prompts.followers, name)
         return await self.operations.retext(actor, dict.fromkeys(followers, f"use {name}"), now)
 
