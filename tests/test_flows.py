@@ -161,6 +161,7 @@ async def test_a_conversation_is_distilled_and_its_flow_scheduled_each_only_with
     assert "80" in stage.posts("@owner")[-1].body
 
 
+@pytest.mark.thorough
 async def test_the_command_line_imports_exports_and_runs_a_flow(services, tmp_path):
     (tmp_path / "home").mkdir()
     (tmp_path / "home" / "whenbot.toml").write_text(services.web)

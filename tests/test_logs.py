@@ -92,6 +92,7 @@ async def test_a_burst_is_counted_and_not_named(stage, bot, caplog):
     assert [one.count for one in caplog.records if one.msg.startswith("Missed")] == [200]
 
 
+@pytest.mark.thorough
 async def test_the_real_process_logs_ids_and_no_words_or_secrets(stage, model):
     address, key = free_address(), "sk-0123456789"
     token = (await asyncio.to_thread(whenbot, "token", "new", "test")).out.strip()

@@ -35,6 +35,7 @@ async def test_piped_chat_finishes_what_it_was_asked_to_run_before_it_exits(mode
     assert "All quiet." in printed
 
 
+@pytest.mark.thorough
 async def test_piped_chat_holds_a_conversation_and_the_command_line_shows_what_came_of_it(model):
     job = {"kind": "prompt", "when": "every day at 9am", "instructions": "note the weather", "name": "weather"}
     model.script += [
@@ -76,6 +77,7 @@ async def test_one_process_serves_both_platforms_and_outlives_an_outage(both, tm
     assert sorted(outcomes, key=str) == [None, "succeeded", "succeeded", "succeeded"]
 
 
+@pytest.mark.thorough
 async def test_a_platform_that_is_down_at_the_start_does_not_keep_the_other_waiting(both):
     slack, discord, env = both
     await slack.server.stop()

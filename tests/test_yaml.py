@@ -173,6 +173,7 @@ async def behaviour(bot, now):
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.filter_too_much],
 )
 @given(st.data(), viewpoints, work, of_any, one_of("slack:C1|slack:U2 slack:C1/12.34|slack:#eng discord:5"))
+@pytest.mark.thorough
 async def test_an_export_imports_elsewhere_as_the_same_schedule(data, viewpoint, work, clauses, to):
     (kind, text, more), now, folder = work, viewpoint.now, Path(mkdtemp(dir="."))
     rule = data.draw(phrases.map(lambda phrase: settled(phrase, viewpoint)).filter(bool))

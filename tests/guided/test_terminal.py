@@ -58,6 +58,7 @@ def complete(monkeypatch):
     return offers
 
 
+@pytest.mark.thorough
 def test_live_schedules_are_completed_and_ended_ones_when_no_other_matches(complete):
     for name in ("standup", "retro"):
         whenbot("add", "--name", name, "remind me in 1 hour to go")

@@ -88,6 +88,7 @@ async def test_a_stalled_clock_is_red_until_it_goes_again(stage, bot, monitor):
     assert await monitor.after(seconds=10) == []
 
 
+@pytest.mark.thorough
 async def test_an_outage_is_red_and_a_reconnection_is_not(stage, bot, monitor, monkeypatch):
     monkeypatch.setattr(connection, "FIRST_WAIT", 0.01)
     monkeypatch.setattr(gateway, "FIRST_PAUSE", 0.01)

@@ -44,6 +44,7 @@ async def printed_by(*arguments):
 
 
 @on("slack")
+@pytest.mark.thorough
 async def test_a_port_in_use_is_a_warning_and_serve_goes_on(stage, taken):
     async with running("serve") as serve:
         await printed_until(serve, 'level=warning msg="Cannot listen on 127.0.0.1:')
@@ -52,6 +53,7 @@ async def test_a_port_in_use_is_a_warning_and_serve_goes_on(stage, taken):
         assert (await terminated(serve))[0] == 0
 
 
+@pytest.mark.thorough
 async def test_a_port_in_use_is_a_warning_in_chat_and_the_end_of_web(taken):
     code, printed = await finished("chat", typed="remind me in 1 hour to stretch\n")
     assert (code, "Cannot listen on" in printed, "Scheduled" in printed) == (0, True, True)
@@ -65,6 +67,7 @@ async def test_a_piped_chat_does_not_load_the_web_libraries_and_nor_does_list(ad
         assert (code, "sqlalchemy" in imports, "fastapi" in imports) == (0, True, False)
 
 
+@pytest.mark.thorough
 async def test_the_command_line_gives_a_link_and_tokens_for_what_chat_serves(address):
     async with site_of("chat", address) as (chat, client):
         link, token = await printed_by("dashboard"), await printed_by("token", "new", "deploys")
@@ -88,6 +91,7 @@ async def test_serve_becomes_healthy_and_doctor_finds_it(stage, address):
     assert (code, "level=error" in log) == (0, False)
 
 
+@pytest.mark.thorough
 async def test_web_alone_checks_rights_and_leaves_every_event_to_the_bot(stage, bot, address):
     standup = {"text": "Standup", "when": "in 1 hour", "to": "#eng"}
     guest, member = [(await Web(bot).program(name)).headers for name in ("guest", "member")]
