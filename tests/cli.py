@@ -23,6 +23,7 @@ def whenbot(*arguments):
         patch("sys.argv", ["whenbot", *arguments]),
         patch.dict(os.environ),  # `.env` is loaded into it
         patch("signal.signal"),
+        patch("gc.set_threshold"),  # or garbage piles up, until collecting it stalls some later test
         redirect_stdout(out),
         redirect_stderr(err),
         pytest.raises(SystemExit) as exit,

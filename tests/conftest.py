@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import zlib
@@ -36,6 +37,12 @@ def pytest_collection_modifyitems(items):
             other = PLATFORMS[zlib.crc32(item.originalname.encode()) % 2]
             if item.callspec.params.get("stage") == other:
                 item.add_marker("thorough")
+
+
+def pytest_collection_finish():
+    """As the bot does: the libraries and the collected tests live to the end, so the collector can pass them by."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
