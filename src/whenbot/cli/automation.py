@@ -131,7 +131,7 @@ def run_flow(
     from whenbot.schedules.clauses import read_clauses
     from whenbot.schedules.proposals import Proposal
     from whenbot.store.states import Kind
-    from whenbot.timing import Rule, find_zone, zone_name
+    from whenbot.timing import Rule
     from whenbot.timing.patterns import Once
 
     # The shell has taken the quotes off a value with spaces in it.
@@ -142,7 +142,7 @@ def run_flow(
     text = " ".join([name, *given])
 
     async def run(at: "Offline") -> None:
-        rule = Rule(zone_name(find_zone(at.settings.timezone)), Once(at.now))
+        rule = Rule(at.settings.timezone, Once(at.now))
         just_before = at.now - timedelta(seconds=1)
         proposal = Proposal(Kind.FLOW, rule, text, console.places(to), just_before, read_clauses(settings))
         if to:

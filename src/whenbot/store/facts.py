@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import (
-    Connection,
-    select,
-    update,
-)
+from sqlalchemy import Connection, select, update
 
 from whenbot.store.planning import unindexed
 from whenbot.store.records import Schedule

@@ -50,7 +50,7 @@ class Editor:
         before, actor = await self._find(actor, reference)
         if before:
             return sheet_of(before, actor.platform)
-        zone = (await self.viewpoint(actor, now)).zone
+        zone = self.viewpoint(actor, now).zone
         return blank_sheet(actor.platform, await self._usual_targets(actor), zone_name(zone) if zone else "", now)
 
     async def amended(self, actor: Actor, reference: str, sent: Mapping[str, str], now: datetime) -> Sheet:
@@ -59,13 +59,13 @@ class Editor:
         if sheet.schedule_id and Key.WHEN in sent:
             before = await self.database.read(schedules.get, sheet.schedule_id)
             if rule := before.sound_rule:
-                sent = with_whole_phrase(sent, rule, await self.viewpoint(actor, now))
+                sent = with_whole_phrase(sent, rule, self.viewpoint(actor, now))
         return sheet.filled(sent)
 
     async def offer(self, actor: Actor, sheet: Sheet) -> Offer:
         return await self._offer((await self._find(actor, sheet.schedule_id))[1], sheet)
 
-    async def viewpoint(self, actor: Actor, now: datetime) -> Viewpoint:
+    def viewpoint(self, actor: Actor, now: datetime) -> Viewpoint:
         """For `read_rule`."""
         viewpoint = actor.viewpoint(now)
         return replace(viewpoint, zone=find_zone(self.settings.timezone)) if actor.is_operator else viewpoint
@@ -75,7 +75,7 @@ class Editor:
         before, actor = await self._find(actor, sheet.schedule_id)
         if before and before.version != sheet.version:
             return Faulty(*merged(sheet, sheet_of(before, actor.platform)))
-        offer, viewpoint = await self._offer(actor, sheet), await self.viewpoint(actor, typed_at)
+        offer, viewpoint = await self._offer(actor, sheet), self.viewpoint(actor, typed_at)
 
         async def attempt(one: Sheet) -> Checked | Faulty:
             reading = read_sheet(actor, one, offer, before, viewpoint)

@@ -90,7 +90,7 @@ async def remove_schedule(caller: Caller, id: Reference) -> ScheduleJson:
 async def pause_schedule(caller: Caller, id: Reference, pause: Pause | None = None) -> ScheduleJson:
     until = None
     if pause and pause.until:
-        viewpoint = await editor_of(caller.site).viewpoint(caller.actor, caller.now)
+        viewpoint = editor_of(caller.site).viewpoint(caller.actor, caller.now)
         with concerning("until"):
             if isinstance(reading := read_end(pause.until, viewpoint), Question):
                 raise BadInput(str(unclear(reading)))

@@ -24,7 +24,7 @@ class Form:
 
 async def form_for(visit: Visit, state: Sheet | Checked | Faulty, schedule: Schedule | None) -> Form:
     actor, editor, sheet = visit.actor, editor_of(visit.site), state if isinstance(state, Sheet) else state.sheet
-    opening, viewpoint = Opening.of(actor, sheet, schedule), await editor.viewpoint(actor, visit.now)
+    opening, viewpoint = Opening.of(actor, sheet, schedule), editor.viewpoint(actor, visit.now)
     errors = state.errors if isinstance(state, Faulty) else {}
     hidden = {
         "opening": opening.packed,

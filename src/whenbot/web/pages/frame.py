@@ -15,7 +15,7 @@ from whenbot.web.site import Visit
 
 
 async def reader_of(visit: Visit) -> Reader:
-    viewpoint = await editor_of(visit.site).viewpoint(visit.actor, visit.now)
+    viewpoint = editor_of(visit.site).viewpoint(visit.actor, visit.now)
     return Reader(viewpoint.zone or find_zone(visit.site.settings.timezone), viewpoint.clock24, visit.now)
 
 
